@@ -1,0 +1,3 @@
+from sqlfuzzy.cli import main
+
+main()

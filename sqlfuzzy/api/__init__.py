@@ -1,0 +1,109 @@
+"""The public functions. Their names and keywords are the commands and their options."""
+
+from typing import Any, NamedTuple
+
+from sqlfuzzy.api.run import Run
+from sqlfuzzy.catalog import Catalog
+from sqlfuzzy.mining.job import Job, Reporter
+from sqlfuzzy.records import Results
+from sqlfuzzy.settings import Selection, Settings
+from sqlfuzzy.sources import PathLike, locate
+from sqlfuzzy.spec import Spec, read_spec
+
+
+class RunSummary(NamedTuple):
+    run: str
+    state: str
+    source: str | None
+    rows: int | None
+    itemsets: int | None
+    rules: int | None
+    logged_at: str
+
+
+def mine(
+    source: object,
+    table: str | None = None,
+    *,
+    spec: Spec | None = None,
+    schema: str | None = None,
+    workspace: PathLike | None = None,
+    reporter: Reporter | None = None,
+    **options: Any,
+) -> Run:
+    """Mines a table, leaves the run's tables in the database, and returns the run.
+
+    `source` is a file, a SQLAlchemy URL, Engine or Connection, a DuckDB connection, or a data frame.
+    `options` are those of the `mine` command, such as `target`, `min_support` and `tnorm`.
+    """
+    from sqlfuzzy import mining
+    from sqlfuzzy.catalog.owner import Owner
+
+    settings = Settings.of(options)
+    attributes = None if spec is None else read_spec(spec)
+    located = locate(source, workspace, schema)
+    with located.open(write=True, create=True) as db:
+        db.limit(settings.threads, settings.memory_limit)
+        relation = located.relation(db, table, settings.query, settings.where)
+        owner = Owner(db, settings.name, settings.replace, located.data_file)
+        entry = mining.mine(Job(db, owner, settings, reporter), relation, attributes)
+        located.keep()
+        return Run(located, entry)
+
+
+def suggest(
+    source: object,
+    table: str | None = None,
+    *,
+    spec: Spec | None = None,
+    schema: str | None = None,
+    workspace: PathLike | None = None,
+    **options: Any,
+) -> str:
+    """The terms that `mine` would choose, as the text of a spec. It leaves nothing in the database."""
+    from sqlfuzzy.suggestion import suggested_spec
+
+    selection = Selection.of(options)
+    attributes = None if spec is None else read_spec(spec)
+    located = locate(source, workspace, schema)
+    with located.reading() as db:
+        db.limit(selection.threads, selection.memory_limit)
+        return suggested_spec(db, located.relation(db, table, selection.query, selection.where), attributes, selection)
+
+
+def open_run(
+    source: object, run: str | None = None, *, schema: str | None = None, workspace: PathLike | None = None
+) -> Run:
+    """A finished run: the one named, or else the latest."""
+    located = locate(source, workspace, schema)
+    with located.open() as db:
+        return Run(located, Catalog(db).find(run, located.data_file))
+
+
+def runs(source: object, *, schema: str | None = None, workspace: PathLike | None = None) -> Results[RunSummary]:
+    """The runs in a database, oldest first. Given a data file, the runs of that file."""
+    located = locate(source, workspace, schema)
+    with located.open() as db:
+        entries = [entry for entry in Catalog(db).runs() if located.data_file in (None, entry.data_file)]
+    summaries = (
+        RunSummary(
+            entry.name,
+            "finished" if entry.state == "finished" else "unfinished",
+            entry.data_file or entry.details.get("source"),
+            entry.details.get("rows"),
+            entry.details.get("itemset_count"),
+            entry.details.get("rule_count"),
+            entry.logged_at,
+        )
+        for entry in entries
+    )
+    return Results(RunSummary._fields, summaries)
+
+
+def drop(source: object, run: str, *, schema: str | None = None, workspace: PathLike | None = None) -> None:
+    """Removes a run, and nothing else. Where a replacement broke off, it removes that and keeps the whole run."""
+    with locate(source, workspace, schema).open(write=True) as db:
+        catalog = Catalog(db)
+        named = catalog.named(run, catalog.runs())
+        for entry in [entry for entry in named if entry.state != "finished"] or named:
+            catalog.drop(entry)

@@ -1,0 +1,83 @@
+"""A finished run, as Python sees it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from sqlfuzzy.catalog import Catalog, Entry
+from sqlfuzzy.database import Row, Statement
+from sqlfuzzy.errors import InputError
+from sqlfuzzy.records import Itemset, Results, Rule
+from sqlfuzzy.run.filters import ItemsetFilter, RuleFilter
+from sqlfuzzy.run.reading import ITEMSET_COLUMNS, read_itemsets, read_rules, rule_columns
+from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.sources import Source
+from sqlfuzzy.terms import Item
+
+
+class Run:
+    """It connects for each call and holds nothing open in between, so there is nothing to close."""
+
+    def __init__(self, source: Source, entry: Entry) -> None:
+        self._source, self._entry = source, entry
+        details = entry.details
+        self.name = entry.name
+        self.rows: int = details["rows"]
+        self.itemset_count: int = details["itemset_count"]
+        self.rule_count: int = details["rule_count"]
+        self.notes: list[str] = details["notes"]
+        self.levels: list[dict[str, Any]] = details["levels"]
+        self.settings: dict[str, Any] = details["settings"] | {
+            name: details[name] for name in ("min_support", "min_confidence")
+        }
+
+    def __repr__(self) -> str:
+        return f"<Run {self.name}: {self.rule_count:,} rules, {self.itemset_count:,} itemsets, {self.rows:,} rows>"
+
+    @contextmanager
+    def _open(self, *, write: bool = False) -> Iterator[Stored]:
+        with self._source.open(write=write) as db:
+            if Catalog(db).find(self.name, None).run_id != self._entry.run_id:
+                raise InputError(f"The run {self.name!r} has been replaced. Open the new one with open_run().")
+            yield Stored(db, self._entry)
+
+    def rules(self, **filters: Any) -> Results[Rule]:
+        """The rules, by falling lift. The keywords are the options of the `rules` command, such as `min_lift`."""
+        with self._open() as run:
+            return Results(rule_columns(run), read_rules(run, RuleFilter.of(filters)), Rule.flat)
+
+    def itemsets(self, **filters: Any) -> Results[Itemset]:
+        """The frequent itemsets. The keywords are the options of the `itemsets` command, such as `closed`."""
+        with self._open() as run:
+            return Results(ITEMSET_COLUMNS, read_itemsets(run, ItemsetFilter.of(filters)), Itemset.flat)
+
+    def items(self) -> Results[Item]:
+        with self._open() as run:
+            columns = ("item", "o", "column_name", "term")
+            return Results(columns, run.all_items, lambda item: (item.item, item.o, item.column, item.term))
+
+    def candidates(self, k: int) -> Results[Row]:
+        """The rows of Ck: i1 … ik, o."""
+        return self._level("c", k, ["o"])
+
+    def frequent(self, k: int) -> Results[Row]:
+        """The rows of Fk: i1 … ik, o, support."""
+        return self._level("f", k, ["o", "support"])
+
+    def _level(self, letter: str, k: int, more: list[str]) -> Results[Row]:
+        if not isinstance(k, int) or k < 1:
+            raise InputError(f"Levels are numbered from 1, so there is no level {k!r}.")
+        with self._open() as run:
+            rows = run.db.query("run/level", table=run.table(f"{letter}{k}"), k=k) if k <= len(self.levels) else []
+            return Results([*(f"i{n}" for n in range(1, k + 1)), *more], rows)
+
+    def sql(self) -> Results[Statement]:
+        """The statements that the run executed."""
+        with self._open() as run:
+            rows = run.db.query("run/statements", statements=run.table("statements"))
+            return Results(Statement._fields, (Statement(*row) for row in rows))
+
+    def drop(self) -> None:
+        """Removes the run's objects, and nothing else."""
+        with self._open(write=True) as run:
+            Catalog(run.db).drop(self._entry)

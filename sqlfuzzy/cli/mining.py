@@ -1,0 +1,47 @@
+"""The commands that read the user's rows: mine and suggest."""
+
+from typing import Any
+
+import click
+
+import sqlfuzzy
+from sqlfuzzy.cli.options import format_option, options_of, source_options, spec_option
+from sqlfuzzy.cli.printing import print_rules
+from sqlfuzzy.run.filters import RuleFilter
+from sqlfuzzy.settings import Selection, Settings
+from sqlfuzzy.sources import locate
+from sqlfuzzy.terminal.progress import Progress
+
+# These choose what is printed. The run keeps every rule.
+_PRINTING = ("limit", "sort", "min_lift", "non_redundant", "min_improvement")
+
+
+@click.command()
+@source_options
+@click.argument("table", required=False)
+@spec_option
+@options_of(Settings)
+@format_option
+@options_of(RuleFilter, only=_PRINTING)
+def mine(source: str, workspace: str | None, schema: str | None, format: str, **options: Any) -> None:
+    """Mine rules, and keep the run's tables in the database.
+
+    SOURCE is a data file, a DuckDB or SQLite file, or a SQLAlchemy URL.
+    """
+    filter = RuleFilter.of({name: options.pop(name) for name in _PRINTING})
+    located = locate(source, workspace, schema)
+    with located.open(write=True, create=True):
+        with Progress() as progress:
+            run = sqlfuzzy.mine(located, reporter=progress, **options)
+        with run._open() as stored:
+            print_rules(stored, filter, format)
+
+
+@click.command()
+@source_options
+@click.argument("table", required=False)
+@spec_option
+@options_of(Selection)
+def suggest(source: str, **options: Any) -> None:
+    """Print the terms that mine would choose, as a spec to edit."""
+    click.echo(sqlfuzzy.suggest(source, **options), nl=False)

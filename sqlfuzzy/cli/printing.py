@@ -1,0 +1,54 @@
+"""Prints a run's rules or itemsets in the format asked for."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import click
+
+from sqlfuzzy.records import SHOWN, Itemset
+from sqlfuzzy.run.filters import ItemsetFilter, RuleFilter
+from sqlfuzzy.run.reading import ITEMSET_COLUMNS, read_itemsets, read_rules, rule_columns
+from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.terminal import counted, formats, screens
+
+
+def print_rules(run: Stored, filter: RuleFilter, format: str) -> None:
+    if format == "csv":
+        write(formats.rules_csv(rule_columns(run), read_rules(run, filter)))
+    elif format == "json":
+        write(formats.rules_json(_head(run, "rule_count"), rule_columns(run), read_rules(run, filter)))
+    else:
+        rules = list(read_rules(run, filter if filter.limit is not None else replace(filter, limit=SHOWN)))
+        if rules:
+            click.echo(screens.rules_table(rules, [filter.sort] if filter.sort in run.measures else []) + "\n")
+        click.echo(_footer(run, len(rules), "rule"))
+
+
+def print_itemsets(run: Stored, filter: ItemsetFilter, format: str) -> None:
+    if format == "csv":
+        write(formats.csv_lines(ITEMSET_COLUMNS, map(Itemset.flat, read_itemsets(run, filter))))
+    elif format == "json":
+        write(formats.itemsets_json(_head(run), read_itemsets(run, filter)))
+    else:
+        itemsets = list(read_itemsets(run, filter if filter.limit is not None else replace(filter, limit=SHOWN)))
+        if itemsets:
+            click.echo(screens.itemsets_table(itemsets) + "\n")
+        click.echo(_footer(run, len(itemsets), "itemset"))
+
+
+def write(lines: Iterator[str]) -> None:
+    while text := "".join(islice(lines, 1000)):
+        sys.stdout.write(text)
+
+
+def _head(run: Stored, *more: str) -> dict[str, Any]:
+    return {"run": run.entry.name, **{key: run.details[key] for key in ("rows", "itemset_count", *more)}}
+
+
+def _footer(run: Stored, shown: int, noun: str) -> str:
+    name, count = run.entry.name, run.details[f"{noun}_count"]
+    rest = f" All are in {name}_{noun}s; or use --limit N, or --format csv." if shown < count else ""
+    return f"Run {name}: {f'{shown:,} of ' * (shown < count)}{counted(count, noun)}.{rest}"

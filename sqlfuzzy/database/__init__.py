@@ -1,0 +1,121 @@
+"""An open database: runs rendered statements, and logs them."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal, NamedTuple
+
+from sqlfuzzy.dialects import Dialect
+from sqlfuzzy.render import Ident, Renderer, Sql, literal
+
+Row = tuple[Any, ...]
+# A column's name, and a key of `Dialect.types`.
+Layout = Mapping[str, str]
+# `float` is single precision; `number` is any other number that may have a fraction.
+Kind = Literal["integer", "number", "float", "boolean", "text", "date", "time", "timestamp", "other"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    # In a text file: the column of the same relation that has the cells as they were written.
+    written: str | None = None
+
+    @property
+    def is_number(self) -> bool:
+        return self.kind in ("integer", "number", "float")
+
+
+class Statement(NamedTuple):
+    step: str
+    sql: str
+    row_count: int
+    seconds: float
+
+
+class Database(ABC):
+    def __init__(self, dialect: Dialect, schema: tuple[str, ...]) -> None:
+        self.dialect = dialect
+        self.schema = schema  # where the catalog and the runs are; empty for the connection's default
+        self.render = Renderer(dialect)
+        self.log: list[Statement] = []
+        self._step: str | None = None
+
+    @abstractmethod
+    def _execute(self, sql: Sql) -> int: ...
+
+    @abstractmethod
+    def _fetch(self, sql: Sql) -> list[Row]: ...
+
+    @abstractmethod
+    def stream(self, sql: Sql) -> Generator[list[Row], None, None]:
+        """A SELECT's rows in batches, so that memory does not grow with them."""
+
+    @abstractmethod
+    def tables(self, schema: tuple[str, ...]) -> list[str]:
+        """The tables and views in a schema."""
+
+    @abstractmethod
+    def describe(self, relation: Sql) -> list[Column]:
+        """The columns of something that can follow FROM."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def scratch(self) -> tuple[str, ...] | None:
+        """A schema whose tables vanish with this connection, if the engine has a good one."""
+        return None
+
+    def limit(self, threads: int | None, memory: str | None) -> None:  # noqa: B027
+        """Caps what an embedded engine uses. A server keeps to its own settings."""
+
+    def execute(self, sql: Sql) -> int:
+        """Runs and commits a statement, and returns the number of rows that it wrote."""
+        started = time.perf_counter()
+        row_count = max(0, self._execute(sql))
+        self._record(sql, row_count, started)
+        return row_count
+
+    def fetch(self, sql: Sql) -> list[Row]:
+        started = time.perf_counter()
+        rows = self._fetch(sql)
+        self._record(sql, len(rows), started)
+        return rows
+
+    def execute_all(self, statements: Sequence[Sql]) -> list[int]:
+        """Runs statements that do not depend on each other, side by side where that helps."""
+        return [self.execute(sql) for sql in statements]
+
+    def fetch_all(self, statements: Sequence[Sql]) -> list[list[Row]]:
+        return [self.fetch(sql) for sql in statements]
+
+    def run(self, template: str, /, **context: Any) -> int:
+        return self.execute(self.render(template, **context))
+
+    def query(self, template: str, /, **context: Any) -> list[Row]:
+        return self.fetch(self.render(template, **context))
+
+    def insert(self, table: Ident, rows: Iterable[Row]) -> None:
+        spelled = (self.render.join(map(literal, row)) for row in rows)
+        while batch := list(islice(spelled, self.dialect.most_values)):
+            self.execute(self.render.sql.insert_values(table, batch))
+
+    def ident(self, name: str) -> Ident:
+        return Ident(*self.schema, name)
+
+    @contextmanager
+    def step(self, name: str | None) -> Iterator[None]:
+        """Logs the statements inside under this name, or not at all."""
+        outer, self._step = self._step, name
+        try:
+            yield
+        finally:
+            self._step = outer
+
+    def _record(self, sql: Sql, row_count: int, started: float) -> None:
+        if self._step is not None:
+            self.log.append(Statement(self._step, str(sql), row_count, time.perf_counter() - started))

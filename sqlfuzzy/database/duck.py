@@ -1,0 +1,184 @@
+"""DuckDB, through its own Python API."""
+
+import os
+import re
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Self, TypeVar
+
+import duckdb
+
+from sqlfuzzy.database import Column, Database, Kind, Row
+from sqlfuzzy.dialects.duckdb import DIALECT
+from sqlfuzzy.errors import DatabaseError, InputError
+from sqlfuzzy.render import Ident, Sql, Text
+
+T = TypeVar("T")
+_KINDS: dict[str, Kind] = {
+    r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|BIGNUM|DECIMAL\(\d+,0\)": "integer",
+    r"DOUBLE|DECIMAL\(.*\)": "number",
+    r"FLOAT": "float",
+    r"BOOLEAN": "boolean",
+    r"VARCHAR|UUID|ENUM\(.*\)": "text",
+    r"DATE": "date",
+    r"TIME(_NS| WITH TIME ZONE)?": "time",
+    r"TIMESTAMP[A-Z_ ]*": "timestamp",
+}
+# These come from the user's data or SQL, where the others come from the machine.
+_INPUT_FAULTS = (duckdb.ConversionException, duckdb.InvalidInputException)
+
+
+class DuckDatabase(Database):
+    def __init__(self, connection: duckdb.DuckDBPyConnection, schema: tuple[str, ...]) -> None:
+        import threading
+
+        super().__init__(DIALECT, schema)
+        self.connection = connection
+        self._local = threading.local()
+        self._scratch: str | None = None
+        self._settings_before: dict[str, str] = {}
+
+    @classmethod
+    def open(cls, path: Path | None, schema: tuple[str, ...], *, write: bool) -> Self:
+        """Opens a file, or a new database in memory."""
+        try:
+            try:
+                connection = duckdb.connect(path or ":memory:", read_only=bool(path) and not write)
+            except duckdb.ConnectionException:
+                # This process has the file open already, and all its connections must ask for the same access.
+                connection = duckdb.connect(path or ":memory:", read_only=write)
+        except duckdb.Error as error:
+            if "lock" in str(error):
+                raise InputError(f"{path} is locked: another program has it open. Close that one first.") from None
+            raise InputError(f"Cannot open {path}: {_message(error)}") from None
+        db = cls(connection, schema)
+        db._set("autoinstall_known_extensions", "false")
+        db._set("python_enable_replacements", "false")
+        return db
+
+    @classmethod
+    def beside(cls, lent: duckdb.DuckDBPyConnection, schema: tuple[str, ...]) -> Self:
+        """A second connection, so that the caller's transaction stays the caller's."""
+        with _translated():
+            db = cls(lent.cursor(), schema)
+            [place] = lent.execute(db.render.sql.current_place()).fetchall()
+        db.execute(db.render.sql.use(Ident(*place)))
+        return db
+
+    def _execute(self, sql: Sql) -> int:
+        with _translated():
+            return self._cursor.execute(sql).rowcount
+
+    def _fetch(self, sql: Sql) -> list[Row]:
+        with _translated():
+            return self._cursor.execute(sql).fetchall()
+
+    def stream(self, sql: Sql) -> Generator[list[Row], None, None]:
+        with _translated():
+            result = self.connection.execute(sql)
+            while batch := result.fetchmany(10_000):
+                yield batch
+
+    def execute_all(self, statements: Sequence[Sql]) -> list[int]:
+        return self._side_by_side(self.execute, statements)
+
+    def fetch_all(self, statements: Sequence[Sql]) -> list[list[Row]]:
+        return self._side_by_side(self.fetch, statements)
+
+    def _side_by_side(self, work: Callable[[Sql], T], statements: Sequence[Sql]) -> list[T]:
+        """Planning, and the scan of a small table, use one thread each, so several statements keep the cores busy."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        workers = min(len(statements), int(self._setting("threads")), 8)
+        if workers < 2:
+            return [work(sql) for sql in statements]
+        [place] = self._fetch(self.render.sql.current_place())
+        cursors = [self.connection.cursor().execute(self.render.sql.use(Ident(*place))) for _ in range(workers)]
+        spare = list(cursors)
+        pool = ThreadPoolExecutor(workers, initializer=lambda: setattr(self._local, "cursor", spare.pop()))
+        try:
+            return list(pool.map(work, statements))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            for cursor in cursors:
+                cursor.interrupt()
+            pool.shutdown()
+            for cursor in cursors:
+                cursor.close()
+
+    @property
+    def _cursor(self) -> duckdb.DuckDBPyConnection:
+        return getattr(self._local, "cursor", self.connection)
+
+    def tables(self, schema: tuple[str, ...]) -> list[str]:
+        return [name for (name,) in self._fetch(self.render.sql.tables([Text(part) for part in schema]))]
+
+    def describe(self, relation: Sql) -> list[Column]:
+        probe = self.render("source/no_rows", relation=relation)
+        with _translated():
+            if len(self.connection.extract_statements(probe)) != 1:
+                raise InputError("--query and --where take one SELECT or condition, with no semicolon inside.")
+        self._fetch(probe)
+        return [Column(name, _kind(str(type_))) for name, type_, *_ in self.connection.description or ()]
+
+    def scratch(self) -> tuple[str, ...]:
+        # Not TEMP tables, which other cursors cannot see. It spills to disk like them.
+        if self._scratch is None:
+            self._scratch = f"sqlfuzzy_work_{os.urandom(4).hex()}"
+            self._execute(self.render.sql.attach_memory(Ident(self._scratch)))
+        return (self._scratch,)
+
+    def limit(self, threads: int | None, memory: str | None) -> None:
+        if threads is not None:
+            self._set("threads", str(threads))
+        if memory is not None:
+            try:
+                self._set("memory_limit", memory)
+            except DatabaseError as error:
+                raise InputError(f"--memory-limit must be a size such as 4GB, not {memory!r}. {error}") from None
+
+    def _setting(self, name: str) -> str:
+        return str(self._fetch(self.render.sql.setting(Text(name)))[0][0])
+
+    def _set(self, name: str, value: str) -> None:
+        # These settings belong to the whole database, which the caller may be using too.
+        self._settings_before.setdefault(name, self._setting(name))
+        self._execute(self.render.sql.set(Ident(name), Text(value)))
+
+    def close(self) -> None:
+        try:
+            if self._scratch is not None:
+                self._execute(self.render.sql.detach(Ident(self._scratch)))
+            for name, value in self._settings_before.items():
+                # A size reads back rounded, so only a reset restores the default exactly.
+                self._execute(self.render.sql.reset(Ident(name)))
+                if self._setting(name) != value:
+                    self._execute(self.render.sql.set(Ident(name), Text(value)))
+        finally:
+            self.connection.close()
+
+
+@cache
+def _kind(type_name: str) -> Kind:
+    return next((kind for pattern, kind in _KINDS.items() if re.fullmatch(pattern, type_name, re.DOTALL)), "other")
+
+
+def _message(error: Exception) -> str:
+    """DuckDB's own words, without their prefix and their excerpt of our SQL."""
+    return re.sub(r"^[A-Za-z ]+ Error: ", "", str(error)).partition("\n\nLINE ")[0].strip()
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except _INPUT_FAULTS as error:
+        raise InputError(_message(error)) from None
+    except duckdb.Error as error:
+        raise DatabaseError(_message(error)) from None
+    except RuntimeError as error:
+        if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        raise

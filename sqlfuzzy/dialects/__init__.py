@@ -1,0 +1,39 @@
+"""What the engines can do and how they spell names and text. Their SQL spellings are in sql/dialects."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+
+def double_quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def single_quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+STANDARD_TYPES = {
+    "integer": "INTEGER",
+    "bigint": "BIGINT",
+    "double": "DOUBLE PRECISION",
+    "text": "TEXT",
+    "document": "TEXT",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dialect:
+    name: str
+    quote_name: Callable[[str], str] = double_quoted
+    quote_text: Callable[[str], str] = single_quoted
+    # `text` holds a name or a category; `document` holds SQL or JSON of any length.
+    types: Mapping[str, str] = field(default_factory=lambda: STANDARD_TYPES)
+    most_columns: int = 250
+    most_aggregates: int = 200
+    most_values: int = 500  # rows in one INSERT
+    longest_name: int = 30  # bytes
+    creates_as_select: bool = False
+    has_views: bool = True
+    views_block_changes: bool = False  # a view stops the user from altering or dropping its table
+    needs_indexes: bool = True  # joins are slow without them
+    underflow_raises: bool = False

@@ -1,0 +1,49 @@
+"""The reference plan: one SUM of the t-norm for each candidate, over the materialized degrees."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from sqlfuzzy.mining.apriori import itemset_layout
+from sqlfuzzy.mining.data import Level
+from sqlfuzzy.mining.job import Job
+from sqlfuzzy.render import Ident, Sql
+
+if TYPE_CHECKING:
+    from sqlfuzzy.mining.materialize import Table
+
+
+class Direct:
+    name = "direct"
+
+    def __init__(self, job: Job, table: "Table", min_support: float) -> None:
+        self.job, self.table = job, table
+        self.items = table.frequent_items(min_support)
+
+    def totals(self, level: Level) -> Sql:
+        db, rows = self.job.db, self.table.rows
+        candidates = db.query("plans/candidates", level=level)
+        size = min(db.dialect.most_aggregates, db.dialect.most_columns // level.k if self._degrees is None else 10**6)
+        batches = [candidates[start : start + size] for start in range(0, len(candidates), size)]
+        statements = []
+        for batch in batches:
+            itemsets = [candidate[:-1] for candidate in batch]
+            degrees: Ident | Sql | None = self._degrees
+            if degrees is None:
+                used = [self.table.items[n - 1] for n in sorted({n for itemset in itemsets for n in itemset})]
+                degrees = db.render.sql.subquery(db.render("fuzzify/degrees", rows=rows, items=used))
+            context = {"degrees": degrees, "itemsets": itemsets, "norm": self.job.tnorm, "weighted": rows.weighted}
+            statements.append(db.render("plans/direct", **context))
+        sums = [total for [row] in db.fetch_all(statements) for total in row]
+        counted, _ = self.job.owner.work("totals", itemset_layout(level.k, o="integer", total="double"))
+        with db.step(None):
+            db.insert(counted, [(*candidate, float(total)) for candidate, total in zip(candidates, sums, strict=True)])
+        return db.render("source/all_rows", relation=counted)
+
+    @cached_property
+    def _degrees(self) -> Ident | None:
+        """None where the items are too many for one table: each statement then works out the degrees it needs."""
+        db, rows = self.job.db, self.table.rows
+        if len(self.items) >= db.dialect.most_columns:
+            return None
+        layout = dict.fromkeys([*(f"d{item.item}" for item in self.items), *["weight"] * rows.weighted], "double")
+        return self.job.owner.work("degrees", layout, db.render("fuzzify/degrees", rows=rows, items=self.items))[0]

@@ -1,0 +1,81 @@
+"""Generate rules: every split of a frequent itemset that has enough confidence."""
+
+from typing import NamedTuple
+
+from sqlfuzzy.errors import LimitError
+from sqlfuzzy.mining.apriori import itemset_layout
+from sqlfuzzy.mining.data import Data, Level
+from sqlfuzzy.mining.job import Job
+from sqlfuzzy.mining.search import Search
+from sqlfuzzy.render import Ident, Sql, numbered
+from sqlfuzzy.terms import TOLERANCE, forgiving
+
+_SPLIT = {
+    "antecedent": "integer",
+    "consequent": "integer",
+    "support": "double",
+    "antecedent_support": "double",
+    "consequent_support": "double",
+}
+_SUBSETS = {"itemset": "integer", "item": "integer", "rest": "integer", "support": "double", "rest_support": "double"}
+
+
+class Itemsets(NamedTuple):
+    keys: Ident  # <run>_itemset_keys
+    count: int  # type: ignore[assignment]
+    longest: int
+
+
+class Rules(NamedTuple):
+    keys: Ident  # <run>_rule_keys
+    count: int  # type: ignore[assignment]
+
+
+def number_itemsets(job: Job, levels: list[Level]) -> Itemsets:
+    levels = [level for level in levels if level.frequent_count or level.k == 1]
+    longest = levels[-1].k
+    layout = {"itemset": "integer", "length": "integer", "support": "double", **itemset_layout(longest)}
+    keys = job.owner.table("itemset_keys", layout)
+    count = job.db.run("rules/number_itemsets", keys=keys, levels=levels, longest=longest)
+    job.owner.index(keys, [Sql("itemset")])
+    job.owner.index(keys, numbered("i", longest))
+    return Itemsets(keys, count, longest)
+
+
+def generate_rules(job: Job, data: Data, search: Search, itemsets: Itemsets) -> Rules:
+    """Moves items to the right side one at a time. Confidence only falls as they move, so a failed rule ends there."""
+    job.progress(f"rules from {itemsets.count:,} itemsets")
+    render, most = job.db.render, job.settings.max_rules
+    widest = min(itemsets.longest - 1, search.max_consequent or itemsets.longest)
+    items = data.items_table if search.one_sided else None
+    confident = {
+        "least": None if search.min_confidence is None else forgiving(search.min_confidence),
+        "above_base": 1 + TOLERANCE,
+    }
+    subsets = render("rules/subsets", keys=itemsets.keys, longest=itemsets.longest, items=items)
+    if widest > 1:
+        table, _ = job.owner.work("subsets", _SUBSETS, subsets)
+        job.owner.index(table, [Sql("itemset")])
+        job.owner.index(table, [Sql("rest"), Sql("item")])
+        subsets = render("source/all_rows", relation=table)
+
+    splits: list[Ident] = []
+    found = 0
+    select = render("rules/one_item_consequents", subsets=subsets, keys=itemsets.keys, **confident)
+    while True:
+        capped = render.sql.limit(select, most - found + 1)
+        split, count = job.owner.work("splits", {**_SPLIT, "last_item": "integer"}, capped)
+        splits.append(split)
+        found += count
+        if found > most:
+            raise LimitError(
+                f"The {itemsets.count:,} frequent itemsets give more than {most:,} rules. Raise --min-confidence or "
+                "--min-support, lower --max-length, set --max-consequent 1, or raise --max-rules."
+            )
+        if count == 0 or len(splits) >= widest:
+            break
+        select = render("rules/longer_consequents", splits=split, subsets=table, **confident)
+
+    keys = job.owner.table("rule_keys", {"rule": "integer", **_SPLIT})
+    stray = items if job.settings.consequent_only else None
+    return Rules(keys, job.db.run("rules/number_rules", keys=keys, splits=splits, itemsets=itemsets, items=stray))

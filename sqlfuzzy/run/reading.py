@@ -1,0 +1,119 @@
+"""Reads rules and itemsets, with the filtering and sorting done by the database."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from functools import lru_cache
+from typing import Any
+
+from sqlfuzzy import names
+from sqlfuzzy.errors import InputError
+from sqlfuzzy.records import Itemset, Rule
+from sqlfuzzy.render import Sql
+from sqlfuzzy.run.filters import ItemsetFilter, RuleFilter
+from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.terms import TOLERANCE, forgiving
+
+ITEMSET_COLUMNS = ("itemset", "length", "items", "support")
+# Where these are NULL they are infinite.
+_UNBOUNDED = ("conviction", "odds_ratio")
+
+
+def rule_columns(run: Stored) -> list[str]:
+    return ["rule", "antecedent", "consequent", *run.measures]
+
+
+def read_rules(run: Stored, filter: RuleFilter, numbers: Sequence[int] | None = None) -> Iterator[Rule]:
+    """Checks the filter now, and streams the rules as they are asked for."""
+    select = run.db.render(
+        "run/rules",
+        keys=run.keys,
+        rule_keys=run.rule_keys,
+        longest=run.longest,
+        measures=run.measures,
+        numbers=numbers,
+        minimums=_minimums(run, filter),
+        left=_item_numbers(run, filter.antecedent),
+        right=_item_numbers(run, filter.consequent),
+        containing=_item_numbers(run, filter.containing),
+        max_length=filter.max_length,
+        by_items=any((filter.antecedent, filter.consequent, filter.containing, filter.max_length)),
+        sort=None if filter.sort in (None, "lift", "rule") else _sort_key(run, filter.sort or ""),
+        limit=filter.limit,
+        **_improvement(run, filter),
+    )
+    measures, middle, end = list(run.measures), 3 + run.longest, 3 + 2 * run.longest
+    itemset = lru_cache(maxsize=100_000)(run.itemset)
+    return (
+        Rule(row[0], itemset(row[3:middle]), itemset(row[middle:end]), dict(zip(measures, row[end:], strict=True)))
+        for row in _rows(run, select)
+    )
+
+
+def read_itemsets(run: Stored, filter: ItemsetFilter) -> Iterator[Itemset]:
+    names.resolve("order", filter.sort, ("support", "length", "itemset"))
+    select = run.db.render(
+        "run/itemsets",
+        keys=run.keys,
+        longest=run.longest,
+        filter=filter,
+        min_support=forgiving(filter.min_support or 0),
+        containing=_item_numbers(run, filter.containing),
+        subsets=run.subsets if filter.closed or filter.maximal else None,
+    )
+    return (Itemset(row[0], run.itemset(row[3:]), row[2]) for row in _rows(run, select))
+
+
+def _rows(run: Stored, select: Sql) -> Iterator[tuple[Any, ...]]:
+    if run.frequent_item_rows:  # read before the stream takes the connection
+        with closing(run.db.stream(select)) as batches:
+            for batch in batches:
+                yield from batch
+
+
+def _item_numbers(run: Stored, texts: Sequence[str]) -> list[list[int]]:
+    return [[item.item for item in run.matching(text)] for text in texts]
+
+
+def _higher_is_better(run: Stored, name: str) -> Sql:
+    name = names.resolve("measure", name.replace("-", "_"), run.measures)
+    if name == "p_value" and not run.evidence.under_product:
+        raise InputError(
+            f"Under {run.tnorm.name}, only the short list and `explain` have p-values. Mine under product."
+        )
+    context = {"measure": run.measures[name], "unbounded": name in _UNBOUNDED, "is_chance": name == "p_value"}
+    return run.db.render("run/merit", **context)
+
+
+def _sort_key(run: Stored, name: str) -> Sql:
+    return run.db.render.macros("rules/order").steady(_higher_is_better(run, name))
+
+
+def _minimums(run: Stored, filter: RuleFilter) -> list[tuple[Sql, float]]:
+    from math import log
+
+    least = [("support", filter.min_support), ("confidence", filter.min_confidence), ("lift", filter.min_lift)]
+    for text in filter.at_least:
+        name, _, number = text.partition("=")
+        try:
+            value = float(number)
+        except ValueError:
+            value = float("nan")
+        if not abs(value) < 1e200 or "p" in name.lower().replace("-", "_").split("_"):
+            raise InputError(f"--at-least takes MEASURE=NUMBER, as in leverage=0.01, not {text!r}.")
+        least.append((name, value))
+    if filter.max_p_value is not None:
+        least.append(("p_value", -log(max(filter.max_p_value, 1e-300))))
+    return [
+        (_higher_is_better(run, name), value - abs(value) * TOLERANCE) for name, value in least if value is not None
+    ]
+
+
+def _improvement(run: Stored, filter: RuleFilter) -> dict[str, Any]:
+    if filter.min_improvement is None and not filter.non_redundant:
+        return {"improvement": None}
+    least = TOLERANCE if filter.min_improvement is None else filter.min_improvement - TOLERANCE
+    return {
+        "improvement": max(least, TOLERANCE) if filter.non_redundant else least,
+        "with_base_rate": filter.min_improvement is not None,
+        "subsets": run.subsets,
+    }

@@ -1,0 +1,142 @@
+"""What a run is asked to do. Each field is a keyword of `mine()` and an option of the `mine` command."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any, NamedTuple, Self
+
+from sqlfuzzy.errors import InputError, unknown
+
+
+class Range(NamedTuple):
+    words: str
+    holds: Callable[[float], bool]
+
+
+SHARE = Range("a share of the rows, above 0 and at most 1", lambda value: 0 < value <= 1)
+DEGREE = Range("from 0 to 1", lambda value: 0 <= value <= 1)
+POSITIVE = Range("1 or more", lambda value: 1 <= value < 2**62)
+NOT_NEGATIVE = Range("0 or more", lambda value: 0 <= value < 2**62)
+
+
+class Option(NamedTuple):
+    kind: type  # `list` is text that may be given several times
+    metavar: str
+    help: str
+    range: Range | None = None
+
+
+def option(kind: type, metavar: str, help: str, range: Range | None = None, default: Any = None) -> Any:
+    return field(default=() if kind is list else default, metadata={"option": Option(kind, metavar, help, range)})
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """A group of options that checks its own values."""
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        known = [each.name for each in fields(cls)]
+        for name in given:
+            if name not in known:
+                raise unknown("option", name, known)
+        return cls(**{name: value for name, value in given.items() if value is not None})
+
+    def __post_init__(self) -> None:
+        for each in fields(self):
+            if (value := getattr(self, each.name)) is not None:
+                object.__setattr__(self, each.name, checked(each.name, each.metadata["option"], value))
+
+
+def checked(name: str, about: Option, value: Any) -> Any:
+    if about.kind is list:
+        texts = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+        if all(isinstance(text, str) for text in texts):
+            return texts
+        raise InputError(f"{flag(name)} must be text, or a list of texts, not {value!r}.")
+    kind, words = {int: (Integral, "a whole number"), float: (Real, "a number")}.get(
+        about.kind, (about.kind, "text" if about.kind is str else "true or false")
+    )
+    if not isinstance(value, kind) or isinstance(value, bool) != (about.kind is bool) or value != value:
+        raise InputError(f"{flag(name)} must be {words}, not {value!r}.")
+    if about.range and not about.range.holds(value):  # type: ignore[arg-type]
+        advice = " For a number of rows, use --min-count." if about.range is SHARE else ""
+        raise InputError(f"{flag(name)} must be {about.range.words}, not {value}.{advice}")
+    return about.kind(value)
+
+
+class TNorm(NamedTuple):
+    """Each name is a template in sql/tnorms."""
+
+    name: str
+    w: float | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        from importlib.resources import files
+
+        known = sorted(path.name.partition(".")[0] for path in (files("sqlfuzzy_sql") / "tnorms").iterdir())
+        name, colon, parameter = text.strip().lower().replace("ł", "l").partition(":")
+        if name not in known or (colon and name != "yager"):
+            raise unknown("t-norm", text, known)
+        if name != "yager":
+            return cls(name)
+        try:
+            w = float(parameter)
+        except ValueError:
+            w = math.nan
+        if not 0 < w < math.inf:
+            raise InputError(f"The t-norm {text!r} needs a number above 0, as in yager:2.")
+        return cls(name, w)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection(Options):
+    """Which rows and columns are mined, and how terms are chosen for them. `suggest` takes these too."""
+
+    query: str | None = option(str, "SQL", "Use this SELECT in place of TABLE.")
+    where: str | None = option(str, "SQL", "Use only the rows that meet this condition.")
+    columns: Sequence[str] = option(list, "COLS", "Use only these columns.")
+    exclude: Sequence[str] = option(list, "COLS", "Leave these columns out.")
+    target: str | None = option(str, "COL[=TERM]", "Only rules that conclude this.")
+    weight: str | None = option(str, "COL", "Count each row this many times.")
+    terms: int = option(int, "N", "Automatic terms for a number.", Range("from 2 to 7", lambda n: 2 <= n <= 7), 3)
+    crisp: bool = option(bool, "", "Make automatic terms sharp intervals.", default=False)
+    threads: int | None = option(int, "N", "Threads that DuckDB may use.", Range("1 to 4096", lambda n: 0 < n <= 4096))
+    memory_limit: str | None = option(str, "SIZE", "Memory that DuckDB may use, such as 4GB.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Selection):
+    min_support: float | None = option(float, "S", "Least support, as a share of the rows.  [default: 0.05]", SHARE)
+    min_count: int | None = option(int, "N", "Least support, in rows.", POSITIVE)
+    min_confidence: float | None = option(float, "C", "Least confidence.  [default: 0.5]", DEGREE)
+    tnorm: str = option(str, "NAME", "product, min, lukasiewicz, drastic or yager:W.", default="product")
+    threshold: float = option(float, "W", "Degrees below W count as 0, in terms that set none.", DEGREE, 0.0)
+    max_length: int = option(int, "K", "Most items in an itemset; 0 is no cap.", NOT_NEGATIVE, 4)
+    max_consequent: int | None = option(int, "K", "Most items on a rule's right side.", POSITIVE)
+    antecedent_only: Sequence[str] = option(list, "COLS", "Keep these columns to a rule's left side.")
+    consequent_only: Sequence[str] = option(list, "COLS", "Keep these columns to a rule's right side.")
+    basket: str | None = option(str, "COL", "Mine baskets: the column that names a line's basket.")
+    item: str | None = option(str, "COL", "The column that names a line's item.")
+    quantity: str | None = option(str, "COL", "The column with a line's quantity.")
+    taxonomy: str | None = option(str, "SOURCE", "A table or file of items and their ancestors.")
+    name: str | None = option(str, "NAME", "The run's name.  [default: fuzzy1, fuzzy2, ...]")
+    replace: bool = option(bool, "", "Replace the run of that name, once the new one is whole.", default=False)
+    keep_view: bool = option(bool, "", "Keep <run>_degrees on PostgreSQL and SQLite.", default=False)
+    plan: str = option(str, "NAME", "How supports are counted. Every plan gives the same result.", default="auto")
+    max_candidates: int = option(int, "N", "Stop before a level has more candidates.", POSITIVE, 10_000_000)
+    max_rules: int = option(int, "N", "Stop before there are more rules.", POSITIVE, 10_000_000)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        TNorm.parse(self.tnorm)
+        if self.min_support is not None and self.min_count is not None:
+            raise InputError("Give --min-support or --min-count, not both.")
+        if self.replace and self.name is None:
+            raise InputError("--replace needs --name: the run to replace.")

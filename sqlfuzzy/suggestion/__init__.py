@@ -1,0 +1,109 @@
+"""Fills in the terms that a spec leaves to the data: categories, and automatic terms."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+
+from sqlfuzzy.database import Database, Layout
+from sqlfuzzy.errors import InputError, LimitError
+from sqlfuzzy.fuzzify.attributes import choose_attributes, reading
+from sqlfuzzy.fuzzify.rows import Keep, Rows, snapshot
+from sqlfuzzy.render import Ident, Sql
+from sqlfuzzy.settings import Selection
+from sqlfuzzy.sources.relation import Relation
+from sqlfuzzy.suggestion.recipe import Choice, for_numbers, for_text
+from sqlfuzzy.suggestion.statistics import GRID, MOST_CATEGORIES, Categories, Distribution
+from sqlfuzzy.suggestion.wording import describe, write_spec
+from sqlfuzzy.terms import Attribute, as_text, category, category_order
+
+# The sum of each category that was found, by column and term.
+Counted = dict[tuple[str, str], float]
+
+
+def choose_terms(
+    db: Database,
+    relation: Relation,
+    spec: list[Attribute] | None,
+    selection: Selection,
+    keep: Keep,
+    note: Callable[[str], None],
+) -> tuple[Rows, Counted]:
+    """Reads the rows, and returns them with every attribute's terms."""
+    asked, target = choose_attributes(relation, spec, selection, note)
+    rows = snapshot(db, relation, asked, selection.weight, target, keep)
+    if rows.left_out and target:
+        note(f"{rows.left_out:,} rows have no value for {target.column}, and are left out.")
+
+    numbers = {o: each for o, each in enumerate(asked, 1) if each.mode == "auto" and each.reads == "number"}
+    sketches = db.fetch_all([db.render("suggest/distribution", rows=rows, o=o, grid=GRID) for o in numbers])
+    choices: dict[str, Choice] = {}
+    for attribute, sketch in zip(numbers.values(), sketches, strict=True):
+        choices[attribute.name] = for_numbers(attribute, Distribution(sketch), rows, selection)
+    attributes = [_chosen(each, choices.get(each.name)) for each in asked]
+    if respelled := _respelled(attributes, relation):
+        rows = snapshot(db, relation, respelled, selection.weight, target, keep)
+        attributes = respelled
+
+    counted: Counted = {}
+    unknown = {o: each for o, each in enumerate(attributes, 1) if each.mode != "terms"}
+    found = db.fetch_all([db.render("suggest/categories", rows=rows, o=o, most=MOST_CATEGORIES + 1) for o in unknown])
+    for (o, attribute), values in zip(unknown.items(), found, strict=True):
+        categories = Categories(values)
+        if attribute.mode == "auto":
+            choices[attribute.name] = for_text(attribute, categories, rows)
+            attribute = _chosen(attribute, choices[attribute.name])
+        if attribute.mode == "categories":
+            attribute = _with_categories(attribute, categories)
+        attributes[o - 1] = attribute
+        counted.update(((attribute.name, as_text(value)), total) for value, total in categories.totals.items())
+
+    for attribute in attributes:
+        if choice := choices.get(attribute.name):
+            note(f"{attribute.name}: {f'skipped, as {choice.skipped}' if choice.skipped else describe(attribute)}")
+    kept = [each for each in attributes if each.terms or each.name not in choices]
+    if target and target.column not in [each.name for each in kept]:
+        raise InputError(f"The target {target.column!r} has no terms, as {choices[target.column].skipped}.")
+    if not kept:
+        raise InputError("Every column was skipped. Give the terms in a spec, with --spec.")
+    return rows.with_attributes(db, kept), counted
+
+
+def suggested_spec(db: Database, relation: Relation, spec: list[Attribute] | None, selection: Selection) -> str:
+    def keep(layout: Layout, select: Sql) -> Ident | Sql:
+        """Without scratch space it reads the source each time, and so needs no right to write."""
+        scratch = db.scratch()
+        if scratch is None:
+            return db.render.sql.subquery(select)
+        name = Ident(*scratch, f"sqlfuzzy_rows_{os.urandom(4).hex()}")
+        db.execute(db.render.sql.create_work(name, layout, select))
+        return name
+
+    notes: list[str] = []
+    rows, _ = choose_terms(db, relation, spec, selection, keep, notes.append)
+    heading = f"Terms for {relation.label}, from {rows.count:,} rows. Edit them, then mine with --spec."
+    return write_spec(rows.attributes, [heading, *notes])
+
+
+def _chosen(attribute: Attribute, choice: Choice | None) -> Attribute:
+    if choice is None:
+        return attribute
+    return replace(attribute, mode="categories" if choice.categories else "terms", terms=choice.terms)
+
+
+def _respelled(attributes: list[Attribute], relation: Relation) -> list[Attribute] | None:
+    """The attributes to read again, if a text file's `1.0` has turned out to be a category, to keep as written."""
+    again = []
+    for each in attributes:
+        column = relation.column(each.source)
+        as_written = each.mode == "categories" and column.written and column.kind != "integer"
+        again.append(replace(each, reads=reading(each, column)) if as_written else each)
+    return again if again != attributes else None
+
+
+def _with_categories(attribute: Attribute, categories: Categories) -> Attribute:
+    if len(categories.totals) > MOST_CATEGORIES:
+        raise LimitError(
+            f"The column {attribute.source!r} has more than {MOST_CATEGORIES:,} values, the limit for categories. "
+            "List the values that matter in the spec, or mine it as baskets."
+        )
+    return replace(attribute, terms=tuple(map(category, sorted(categories.totals, key=category_order))))

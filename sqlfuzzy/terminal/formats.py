@@ -1,0 +1,88 @@
+"""Rules and itemsets as CSV and JSON, written as they arrive. Numbers have 12 significant digits."""
+
+import json
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from math import nan
+from typing import Any
+
+from sqlfuzzy.records import Itemset, Rule, in_words
+from sqlfuzzy.terminal import inert
+from sqlfuzzy.terms import Item
+
+Items = tuple[Item, ...]
+
+
+def csv_cell(value: object) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else f"{value:.12g}"
+    # A spreadsheet would run a cell that starts like a formula.
+    text = "'" * value.lstrip().startswith(("=", "+", "-", "@")) + inert(value)
+    return '"' + text.replace('"', '""') + '"' if any(mark in text for mark in '",;') else text
+
+
+def csv_lines(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    yield ",".join(columns) + "\n"
+    for row in rows:
+        yield ",".join(map(csv_cell, row)) + "\n"
+
+
+def rules_csv(columns: Sequence[str], rules: Iterable[Rule]) -> Iterator[str]:
+    side = _by_items(lambda items: csv_cell(in_words(items)))
+    numbers = _numbers(",".join(["%.12g"] * len(columns[3:])), missing="")
+    yield ",".join(columns) + "\n"
+    for rule in rules:
+        yield f"{rule.rule},{side(rule.antecedent)},{side(rule.consequent)},{numbers(rule.measures.values())}\n"
+
+
+def rules_json(head: Mapping[str, Any], columns: Sequence[str], rules: Iterable[Rule]) -> Iterator[str]:
+    side = _by_items(_items_json)
+    numbers = _numbers(", ".join(f'"{name}": %.12g' for name in columns[3:]), missing="null")
+    records = (
+        f'{{"rule": {rule.rule}, "antecedent": {side(rule.antecedent)}, "consequent": {side(rule.consequent)}, '
+        f"{numbers(rule.measures.values())}}}"
+        for rule in rules
+    )
+    return _document(head, "rules", records)
+
+
+def itemsets_json(head: Mapping[str, Any], itemsets: Iterable[Itemset]) -> Iterator[str]:
+    records = (
+        f'{{"itemset": {each.itemset}, "items": {_items_json(each.items)}, "support": {each.support:.12g}}}'
+        for each in itemsets
+    )
+    return _document(head, "itemsets", records)
+
+
+def _document(head: Mapping[str, Any], key: str, records: Iterable[str]) -> Iterator[str]:
+    yield f'{json.dumps(head)[:-1]},\n "{key}": ['
+    separator = "\n  "
+    for record in records:
+        yield separator + record
+        separator = ",\n  "
+    yield "]}\n"
+
+
+def _items_json(items: Items) -> str:
+    return f"[{', '.join([_item_json(item.column, item.term) for item in items])}]"
+
+
+@lru_cache(maxsize=100_000)
+def _item_json(column: str, term: str) -> str:
+    return json.dumps({"column": column, "term": term})
+
+
+def _by_items(spell: Callable[[Items], str]) -> Callable[[Items], str]:
+    """Many rules share a side."""
+    return lru_cache(maxsize=100_000)(spell)
+
+
+def _numbers(pattern: str, missing: str) -> Callable[[Collection[float | None]], str]:
+    """One format call for a whole row is several times as fast as one for each number."""
+
+    def spell(values: Collection[float | None]) -> str:
+        if None not in values:
+            return pattern % tuple(values)
+        return (pattern % tuple([nan if value is None else value for value in values])).replace("nan", missing)
+
+    return spell

@@ -1,0 +1,34 @@
+"""The `table` format."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlfuzzy.records import Itemset, Rule, in_words
+from sqlfuzzy.terminal import aligned, percent
+
+
+def rules_table(rules: Sequence[Rule], also: Iterable[str] = ()) -> str:
+    """`also` names further measures to show."""
+    more = [name for name in also if name not in ("support", "confidence", "base_rate", "lift", "rule")]
+    header = ["rule", "support", "confidence", "base rate", "lift", *(name.replace("_", " ") for name in more), ""]
+    rows = (
+        (
+            rule.rule,
+            *map(percent, (rule.support, rule.confidence, rule.base_rate)),
+            f"{rule.lift:.2f}",
+            *(_measure(name, rule.measures[name]) for name in more),
+            rule.sentence,
+        )
+        for rule in rules
+    )
+    return aligned(header, rows, left=[""])
+
+
+def itemsets_table(itemsets: Sequence[Itemset]) -> str:
+    rows = ((each.itemset, percent(each.support), in_words(each.items)) for each in itemsets)
+    return aligned(["itemset", "support", "items"], rows, left=["items"])
+
+
+def _measure(name: str, value: float | None) -> str:
+    if value is None:
+        return "-"
+    return percent(value) if name.endswith(("confidence", "support", "coverage")) else f"{value:.4g}"

@@ -1,8 +1,14 @@
 """The measures of a rule, as SQL. sql/measures.sql.j2 defines them."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from sqlfuzzy.render import Renderer, Sql
+from sqlfuzzy import names
+from sqlfuzzy.errors import InputError
+from sqlfuzzy.render import Ident, Renderer, Sql
+
+# Where these are NULL they are infinite.
+_UNBOUNDED = ("conviction", "odds_ratio")
 
 
 class Evidence(NamedTuple):
@@ -19,6 +25,23 @@ def measures(render: Renderer, evidence: Evidence, support: Sql, antecedent: Sql
     return dict(found.measures)
 
 
-def stored_measures(render: Renderer, evidence: Evidence) -> dict[str, Sql]:
+def stored_measures(render: Renderer, evidence: Evidence, holdout: Ident | None = None) -> dict[str, Sql]:
     """The measures of `r`, a row of <run>_rule_keys."""
-    return measures(render, evidence, Sql("r.support"), Sql("r.antecedent_support"), Sql("r.consequent_support"))
+    found = measures(render, evidence, *_supports("r"))
+    if holdout is not None:
+        held = measures(render, evidence, *_supports("h"))
+        for name in ("support", "confidence", "lift"):
+            found[f"holdout_{name}"] = render("holdout/measure", measure=held[name], holdout=holdout)
+    return found
+
+
+def merit(render: Renderer, evidence: Evidence, known: Mapping[str, Sql], name: str) -> Sql:
+    """A measure in a form that is never NULL, and higher for a better rule."""
+    name = names.resolve("measure", name.replace("-", "_"), known)
+    if name == "p_value" and not evidence.under_product:
+        raise InputError("Under this t-norm only the short list and `explain` have p-values. Mine under product.")
+    return render("run/merit", measure=known[name], unbounded=name in _UNBOUNDED, is_chance=name == "p_value")
+
+
+def _supports(alias: str) -> list[Sql]:
+    return [Sql(f"{alias}.{side}support") for side in ("", "antecedent_", "consequent_")]

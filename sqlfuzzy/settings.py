@@ -15,6 +15,7 @@ class Range(NamedTuple):
 
 
 SHARE = Range("a share of the rows, above 0 and at most 1", lambda value: 0 < value <= 1)
+PART = Range("above 0 and below 1", lambda value: 0 < value < 1)
 DEGREE = Range("from 0 to 1", lambda value: 0 <= value <= 1)
 POSITIVE = Range("1 or more", lambda value: 1 <= value < 2**62)
 NOT_NEGATIVE = Range("0 or more", lambda value: 0 <= value < 2**62)
@@ -105,6 +106,7 @@ class Selection(Options):
     exclude: Sequence[str] = option(list, "COLS", "Leave these columns out.")
     target: str | None = option(str, "COL[=TERM]", "Only rules that conclude this.")
     weight: str | None = option(str, "COL", "Count each row this many times.")
+    holdout: float | None = option(float, "F", "Set this share of the rows aside, and measure the rules on it.", PART)
     terms: int = option(int, "N", "Automatic terms for a number.", Range("from 2 to 7", lambda n: 2 <= n <= 7), 3)
     crisp: bool = option(bool, "", "Make automatic terms sharp intervals.", default=False)
     threads: int | None = option(int, "N", "Threads that DuckDB may use.", Range("1 to 4096", lambda n: 0 < n <= 4096))
@@ -120,6 +122,8 @@ class Settings(Selection):
     threshold: float = option(float, "W", "Degrees below W count as 0, in terms that set none.", DEGREE, 0.0)
     max_length: int = option(int, "K", "Most items in an itemset; 0 is no cap.", NOT_NEGATIVE, 4)
     max_consequent: int | None = option(int, "K", "Most items on a rule's right side.", POSITIVE)
+    top: int | None = option(int, "K", "Keep the K best rules, and find the support that they need.", POSITIVE)
+    by: str = option(str, "MEASURE", "What --top ranks by.", default="leverage")
     antecedent_only: Sequence[str] = option(list, "COLS", "Keep these columns to a rule's left side.")
     consequent_only: Sequence[str] = option(list, "COLS", "Keep these columns to a rule's right side.")
     basket: str | None = option(str, "COL", "Mine baskets: the column that names a line's basket.")
@@ -138,5 +142,7 @@ class Settings(Selection):
         TNorm.parse(self.tnorm)
         if self.min_support is not None and self.min_count is not None:
             raise InputError("Give --min-support or --min-count, not both.")
+        if self.by != Settings.by and self.top is None:
+            raise InputError("--by says what --top ranks by. To order the rules that are printed, use --sort.")
         if self.replace and self.name is None:
             raise InputError("--replace needs --name: the run to replace.")

@@ -46,6 +46,13 @@ class Run:
         with self._open() as run:
             return Results(rule_columns(run), read_rules(run, RuleFilter.of(filters)), Rule.flat)
 
+    def short_list(self, length: int = 10) -> Results[Rule]:
+        """A few rules that are no accident, beat their simpler versions, and cover different rows."""
+        from sqlfuzzy.run.shortlist import short_list
+
+        with self._open() as run:
+            return Results(rule_columns(run), short_list(run, length), Rule.flat)
+
     def itemsets(self, **filters: Any) -> Results[Itemset]:
         """The frequent itemsets. The keywords are the options of the `itemsets` command, such as `closed`."""
         with self._open() as run:

@@ -20,11 +20,35 @@ def print_rules(run: Stored, filter: RuleFilter, format: str) -> None:
         write(formats.rules_csv(rule_columns(run), read_rules(run, filter)))
     elif format == "json":
         write(formats.rules_json(_head(run, "rule_count"), rule_columns(run), read_rules(run, filter)))
+    elif filter == RuleFilter():
+        _print_findings(run)
     else:
-        rules = list(read_rules(run, filter if filter.limit is not None else replace(filter, limit=SHOWN)))
-        if rules:
-            click.echo(screens.rules_table(rules, [filter.sort] if filter.sort in run.measures else []) + "\n")
-        click.echo(_footer(run, len(rules), "rule"))
+        _print_listed(run, filter)
+
+
+def _print_findings(run: Stored) -> None:
+    from sqlfuzzy.run.shortlist import LENGTH, short_list
+
+    name, count, settings = run.entry.name, run.details["rule_count"], run.details["settings"]
+    if settings["top"]:
+        _print_listed(run, RuleFilter(sort=settings["by"], limit=count))
+    elif count <= LENGTH:
+        _print_listed(run, RuleFilter())
+        if count and not short_list(run):
+            click.echo("None of them clearly beats its base rate, so they may be chance.")
+    elif rules := short_list(run):
+        click.echo(screens.rules_table(rules) + "\n")
+        click.echo(f"Run {name}: a short list of {len(rules)} from {counted(count, 'rule')}. {_rest(run, 'rule')}")
+    else:
+        click.echo(f"Run {name}: the short list is empty, as none of the {count:,} rules clearly beats chance.")
+        click.echo(_rest(run, "rule"))
+
+
+def _print_listed(run: Stored, filter: RuleFilter) -> None:
+    rules = list(read_rules(run, filter if filter.limit is not None else replace(filter, limit=SHOWN)))
+    if rules:
+        click.echo(screens.rules_table(rules, [filter.sort] if filter.sort in run.measures else []) + "\n")
+    click.echo(_footer(run, len(rules), "rule"))
 
 
 def print_itemsets(run: Stored, filter: ItemsetFilter, format: str) -> None:
@@ -49,6 +73,11 @@ def _head(run: Stored, *more: str) -> dict[str, Any]:
 
 
 def _footer(run: Stored, shown: int, noun: str) -> str:
-    name, count = run.entry.name, run.details[f"{noun}_count"]
-    rest = f" All are in {name}_{noun}s; or use --limit N, or --format csv." if shown < count else ""
-    return f"Run {name}: {f'{shown:,} of ' * (shown < count)}{counted(count, noun)}.{rest}"
+    count = run.details[f"{noun}_count"]
+    if shown == count:
+        return f"Run {run.entry.name}: {counted(count, noun)}."
+    return f"Run {run.entry.name}: {shown:,} of {counted(count, noun)}. {_rest(run, noun)}"
+
+
+def _rest(run: Stored, noun: str) -> str:
+    return f"See more with --limit N or --format csv, or in {run.entry.name}_{noun}s."

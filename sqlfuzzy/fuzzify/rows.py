@@ -1,12 +1,13 @@
 """The values that terms apply to: one column x1, x2, … for each attribute, as a number or as text."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sqlfuzzy.database import Database, Layout
 from sqlfuzzy.errors import InputError
 from sqlfuzzy.fuzzify.attributes import Target
 from sqlfuzzy.render import Ident, Sql
+from sqlfuzzy.settings import Selection
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.terms import Attribute
 
@@ -23,68 +24,109 @@ class Rows:
     count: int
     total: float
     sample_size: float
-    left_out: int  # for having no target
-
-    def with_attributes(self, db: Database, attributes: list[Attribute]) -> "Rows":
-        """The same rows with only these attributes, renumbered."""
-        places = {attribute.name: o for o, attribute in enumerate(self.attributes, 1)}
-        kept = [places[attribute.name] for attribute in attributes]
-        sql = self.sql if len(kept) == len(places) else db.render("fuzzify/narrowed", rows=self, kept=kept)
-        return replace(self, sql=sql, attributes=attributes)
+    over_source: Sql  # a SELECT of the same rows that outlives the snapshot
+    held: "Rows | None" = None  # the rows set aside by --holdout
+    fixes: Sequence[tuple[str, str]] = ()  # a column, and one whose value it fixes
 
 
 def values_select(
-    db: Database, relation: Relation, attributes: Sequence[Attribute], weight: str | None, target: Target | None = None
+    db: Database, relation: Relation, attributes: Sequence[Attribute], weight: str | None, *_: object
 ) -> Sql:
-    """With a target, only the rows that have a value for it."""
     weight_column = relation.column(weight) if weight else None
     if weight_column and not weight_column.is_number:
         raise InputError(f"--weight needs a column of numbers, and {weight_column.name!r} is not one.")
-    columns = {column.name: column for column in relation.columns}
-    values = [(attribute, columns[attribute.source]) for attribute in attributes]
-    select = db.render("fuzzify/values", relation=relation.sql, values=values, weight=weight_column)
-    return db.render("fuzzify/with_value", select=select, o=_place(attributes, target)) if target else select
+    values = [(attribute, relation.column(attribute.source)) for attribute in attributes]
+    return db.render("fuzzify/values", relation=relation.sql, values=values, weight=weight_column)
 
 
-def snapshot(
-    db: Database, relation: Relation, attributes: list[Attribute], weight: str | None, target: Target | None, keep: Keep
-) -> Rows:
-    """Reads the source once, so that every level counts the same rows, and checks what it read."""
-    layout = {f"x{o}": "double" if each.reads == "number" else "text" for o, each in enumerate(attributes, 1)}
-    sql = keep({**layout, "weight": "double"} if weight else layout, values_select(db, relation, attributes, weight))
-    everything = count = db.query("fuzzify/count", relation=sql)[0][0]
-    if not count:
-        raise InputError(f"There are no rows to mine in {relation.label}.")
-    if target:
-        select = db.render("source/all_rows", relation=sql)
-        present = db.render.sql.subquery(db.render("fuzzify/with_value", select=select, o=_place(attributes, target)))
-        count = db.query("fuzzify/count", relation=present)[0][0]
-        if not count:
-            raise InputError(f"The target {target.column!r} has no value in any row.")
-        sql = present if count < everything else sql
-    total, sample_size = _weights(db, sql, weight) if weight else (float(count), float(count))
-    _check_degrees(db, sql, attributes)
-    return Rows(sql, attributes, target, bool(weight), count, total, sample_size, everything - count)
+class Snapshot:
+    """The source, read once, so that every level counts the same rows."""
+
+    def __init__(
+        self,
+        db: Database,
+        relation: Relation,
+        attributes: list[Attribute],
+        selection: Selection,
+        target: Target | None,
+        keep: Keep,
+    ) -> None:
+        self.db, self.relation, self.selection, self.target = db, relation, selection, target
+        self._places = {attribute.name: o for o, attribute in enumerate(attributes, 1)}
+        layout = {f"x{o}": "double" if each.reads == "number" else "text" for o, each in enumerate(attributes, 1)}
+        layout |= {"weight": "double"} if selection.weight else {}
+        self._select = values_select(db, relation, attributes, selection.weight)
+        if selection.holdout:
+            self._select = db.render("fuzzify/split", select=self._select, layout=layout, share=selection.holdout)
+            layout |= {"held": "integer"}
+        self._stored = keep(layout, self._select)
+        self._count()
+        check_degrees(db, self._stored, attributes)
+        self._sizes = {held: self._size(attributes, held) for held in self._counts}
+
+    def rows(self, attributes: list[Attribute]) -> Rows:
+        """The rows to mine, with some or all of the attributes, renumbered."""
+        return (
+            self._rows(attributes, 0, self._rows(attributes, 1)) if self.selection.holdout else self._rows(attributes)
+        )
+
+    def _rows(self, attributes: list[Attribute], held: int | None = None, beside: Rows | None = None) -> Rows:
+        subquery, weight = self.db.render.sql.subquery, self.selection.weight
+        if held is not None:
+            live = self._narrowed(subquery(self._select), attributes, self._places, held)
+        else:  # it must not depend on columns that were skipped
+            live = values_select(self.db, self.relation, attributes, weight)
+            places = {attribute.name: o for o, attribute in enumerate(attributes, 1)}
+            live = self._narrowed(subquery(live), attributes, places, None) if self.target else live
+        sql, count = self._from(attributes, held), self._counts[held]
+        return Rows(sql, attributes, self.target, bool(weight), count, *self._sizes[held], live, beside)
+
+    def _from(self, attributes: list[Attribute], held: int | None) -> Ident | Sql:
+        if held is None and not self.left_out and len(attributes) == len(self._places):
+            return self._stored
+        return self.db.render.sql.subquery(self._narrowed(self._stored, attributes, self._places, held))
+
+    def _narrowed(self, relation: object, attributes: list[Attribute], places: dict[str, int], held: int | None) -> Sql:
+        return self.db.render(
+            "fuzzify/narrowed",
+            relation=relation,
+            kept=[places[attribute.name] for attribute in attributes],
+            weighted=bool(self.selection.weight),
+            target=self.target and places[self.target.column],
+            held=held,
+        )
+
+    def _count(self) -> None:
+        target, share = self.target and self._places[self.target.column], self.selection.holdout
+        [(everything, present, held)] = self.db.query(
+            "fuzzify/count", relation=self._stored, target=target, split=share
+        )
+        if not everything:
+            raise InputError(f"There are no rows to mine in {self.relation.label}.")
+        if self.target and not present:
+            raise InputError(f"The target {self.target.column!r} has no value in any row.")
+        if share and held in (0, present):
+            raise InputError(f"--holdout {share} of {present:,} rows leaves none to {'mine' if held else 'test on'}.")
+        self.left_out: int = everything - present  # for having no target
+        self._counts: dict[int | None, int] = {0: present - held, 1: held} if share else {None: present}
+
+    def _size(self, attributes: list[Attribute], held: int | None) -> tuple[float, float]:
+        """What sums are divided by, and how many rows the evidence is worth."""
+        if (weight := self.selection.weight) is None:
+            return float(self._counts[held]), float(self._counts[held])
+        [(bad, total, squares)] = self.db.query("fuzzify/weights", relation=self._from(attributes, held))
+        if bad:
+            raise InputError(f"The weight {weight!r} is empty, negative or infinite in {bad:,} rows. See --where.")
+        if not squares:
+            raise InputError(f"The weight {weight!r} is 0 in every row.")
+        # Kish's effective size: survey weights must not pass for more evidence.
+        return float(total), float(total) ** 2 / float(squares)
 
 
-def _place(attributes: Sequence[Attribute], target: Target) -> int:
-    return [attribute.name for attribute in attributes].index(target.column) + 1
-
-
-def _weights(db: Database, sql: Ident | Sql, weight: str) -> tuple[float, float]:
-    [(bad, total, squares)] = db.query("fuzzify/weights", relation=sql)
-    if bad:
-        raise InputError(f"The weight {weight!r} is empty, negative or infinite in {bad:,} rows. See --where.")
-    if not total:
-        raise InputError(f"The weight {weight!r} is 0 in every row.")
-    # Kish's effective size: survey weights must not pass for more evidence.
-    return float(total), float(total) ** 2 / float(squares)
-
-
-def _check_degrees(db: Database, sql: Ident | Sql, attributes: list[Attribute]) -> None:
+def check_degrees(db: Database, relation: Ident | Sql, attributes: Sequence[Attribute]) -> None:
     for o, attribute in enumerate(attributes, 1):
         if any(term.shape == "degree" for term in attribute.terms):
-            [(stray,)] = db.query("fuzzify/stray_degree", relation=sql, o=o)
+            [(stray,)] = db.query("fuzzify/stray_degree", relation=relation, o=o)
             if stray is not None:
                 raise InputError(
                     f"The column {attribute.source!r} is declared as degrees, but holds {stray!r}, outside 0 to 1."

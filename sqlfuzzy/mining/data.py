@@ -61,5 +61,8 @@ class Data(Protocol):
     def apart(self) -> Ident | None:
         """A table of the pairs (i1 < i2) that may not share an itemset, other than those of one column."""
 
+    def held_out(self, frequent: set[int]) -> "Data | None":
+        """The records that --holdout set aside, ready to count itemsets of these items."""
+
     def details(self) -> dict[str, Any]:
         """What the catalog should keep about the data."""

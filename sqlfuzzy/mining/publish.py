@@ -7,14 +7,20 @@ from sqlfuzzy.mining.data import Data, Level
 from sqlfuzzy.mining.job import Job
 from sqlfuzzy.mining.rules import Itemsets, Rules
 from sqlfuzzy.mining.search import Search
+from sqlfuzzy.render import Ident
 
 _STATEMENTS = {"seq": "integer", "step": "text", "statement": "document", "row_count": "bigint", "seconds": "double"}
 
 
-def publish(job: Job, data: Data, evidence: Evidence, itemsets: Itemsets, rules: Rules) -> None:
+def publish(
+    job: Job, data: Data, evidence: Evidence, itemsets: Itemsets, rules: Rules, holdout: Ident | None = None
+) -> None:
     render, view = job.db.render, job.owner.view
     words = view("itemsets", render("rules/itemsets_view", itemsets=itemsets, items=data.items_table))
-    view("rules", render("rules/rules_view", keys=rules.keys, words=words, measures=stored_measures(render, evidence)))
+    view(
+        "rules",
+        render("rules/rules_view", keys=rules.keys, words=words, measures=stored_measures(render, evidence, holdout)),
+    )
     view("rule_items", render("rules/rule_items_view", keys=rules.keys, itemsets=itemsets))
 
 

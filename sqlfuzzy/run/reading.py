@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache
+from math import log
 from typing import Any
 
 from sqlfuzzy import names
 from sqlfuzzy.errors import InputError
+from sqlfuzzy.measures import merit
 from sqlfuzzy.records import Itemset, Rule
 from sqlfuzzy.render import Sql
 from sqlfuzzy.run.filters import ItemsetFilter, RuleFilter
@@ -14,8 +16,6 @@ from sqlfuzzy.run.stored import Stored
 from sqlfuzzy.terms import TOLERANCE, forgiving
 
 ITEMSET_COLUMNS = ("itemset", "length", "items", "support")
-# Where these are NULL they are infinite.
-_UNBOUNDED = ("conviction", "odds_ratio")
 
 
 def rule_columns(run: Stored) -> list[str]:
@@ -75,13 +75,7 @@ def _item_numbers(run: Stored, texts: Sequence[str]) -> list[list[int]]:
 
 
 def _higher_is_better(run: Stored, name: str) -> Sql:
-    name = names.resolve("measure", name.replace("-", "_"), run.measures)
-    if name == "p_value" and not run.evidence.under_product:
-        raise InputError(
-            f"Under {run.tnorm.name}, only the short list and `explain` have p-values. Mine under product."
-        )
-    context = {"measure": run.measures[name], "unbounded": name in _UNBOUNDED, "is_chance": name == "p_value"}
-    return run.db.render("run/merit", **context)
+    return merit(run.db.render, run.evidence, run.measures, name)
 
 
 def _sort_key(run: Stored, name: str) -> Sql:
@@ -89,8 +83,6 @@ def _sort_key(run: Stored, name: str) -> Sql:
 
 
 def _minimums(run: Stored, filter: RuleFilter) -> list[tuple[Sql, float]]:
-    from math import log
-
     least = [("support", filter.min_support), ("confidence", filter.min_confidence), ("lift", filter.min_lift)]
     for text in filter.at_least:
         name, _, number = text.partition("=")

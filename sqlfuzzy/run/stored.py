@@ -27,7 +27,8 @@ class Stored:
 
     @cached_property
     def measures(self) -> dict[str, Sql]:
-        return stored_measures(self.db.render, self.evidence)
+        holdout = self.table("holdout") if self.details["settings"]["holdout"] else None
+        return stored_measures(self.db.render, self.evidence, holdout)
 
     @cached_property
     def subsets(self) -> Sql:

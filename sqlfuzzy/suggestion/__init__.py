@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from sqlfuzzy.database import Database, Layout
-from sqlfuzzy.errors import InputError, LimitError
+from sqlfuzzy.errors import InputError, LimitError, listing
 from sqlfuzzy.fuzzify.attributes import choose_attributes, reading
-from sqlfuzzy.fuzzify.rows import Keep, Rows, snapshot
+from sqlfuzzy.fuzzify.rows import Keep, Rows, Snapshot
 from sqlfuzzy.render import Ident, Sql
 from sqlfuzzy.settings import Selection
 from sqlfuzzy.sources.relation import Relation
+from sqlfuzzy.suggestion.fixes import find_fixes
 from sqlfuzzy.suggestion.recipe import Choice, for_numbers, for_text
 from sqlfuzzy.suggestion.statistics import GRID, MOST_CATEGORIES, Categories, Distribution
 from sqlfuzzy.suggestion.wording import describe, write_spec
@@ -30,9 +31,10 @@ def choose_terms(
 ) -> tuple[Rows, Counted]:
     """Reads the rows, and returns them with every attribute's terms."""
     asked, target = choose_attributes(relation, spec, selection, note)
-    rows = snapshot(db, relation, asked, selection.weight, target, keep)
-    if rows.left_out and target:
-        note(f"{rows.left_out:,} rows have no value for {target.column}, and are left out.")
+    snapshot = Snapshot(db, relation, asked, selection, target, keep)
+    rows = snapshot.rows(asked)
+    if snapshot.left_out and target:
+        note(f"{snapshot.left_out:,} rows have no value for {target.column}, and are left out.")
 
     numbers = {o: each for o, each in enumerate(asked, 1) if each.mode == "auto" and each.reads == "number"}
     sketches = db.fetch_all([db.render("suggest/distribution", rows=rows, o=o, grid=GRID) for o in numbers])
@@ -41,8 +43,8 @@ def choose_terms(
         choices[attribute.name] = for_numbers(attribute, Distribution(sketch), rows, selection)
     attributes = [_chosen(each, choices.get(each.name)) for each in asked]
     if respelled := _respelled(attributes, relation):
-        rows = snapshot(db, relation, respelled, selection.weight, target, keep)
-        attributes = respelled
+        snapshot = Snapshot(db, relation, respelled, selection, target, keep)
+        rows, attributes = snapshot.rows(respelled), respelled
 
     counted: Counted = {}
     unknown = {o: each for o, each in enumerate(attributes, 1) if each.mode != "terms"}
@@ -65,7 +67,11 @@ def choose_terms(
         raise InputError(f"The target {target.column!r} has no terms, as {choices[target.column].skipped}.")
     if not kept:
         raise InputError("Every column was skipped. Give the terms in a spec, with --spec.")
-    return rows.with_attributes(db, kept), counted
+    rows = snapshot.rows(kept)
+    fixes = find_fixes(db, rows) if spec is None else []
+    for column in dict(fixes):
+        note(f"{column} fixes {listing(fixed for fixing, fixed in fixes if fixing == column)}: one value for each.")
+    return replace(rows, fixes=fixes), counted
 
 
 def suggested_spec(db: Database, relation: Relation, spec: list[Attribute] | None, selection: Selection) -> str:

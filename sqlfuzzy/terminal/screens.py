@@ -9,6 +9,7 @@ from sqlfuzzy.terminal import aligned, percent
 def rules_table(rules: Sequence[Rule], also: Iterable[str] = ()) -> str:
     """`also` names further measures to show."""
     more = [name for name in also if name not in ("support", "confidence", "base_rate", "lift", "rule")]
+    more += [name for name in ("holdout_confidence", "holdout_lift") if name in rules[0].measures and name not in more]
     header = ["rule", "support", "confidence", "base rate", "lift", *(name.replace("_", " ") for name in more), ""]
     rows = (
         (

@@ -43,5 +43,11 @@ def merit(render: Renderer, evidence: Evidence, known: Mapping[str, Sql], name: 
     return render("run/merit", measure=known[name], unbounded=name in _UNBOUNDED, is_chance=name == "p_value")
 
 
+def check_measure(render: Renderer, name: str, *, holdout: bool = False) -> None:
+    """Refuses an unknown name before any work is done."""
+    evidence = Evidence(1.0, 1.0, 1.0, under_product=True)
+    merit(render, evidence, stored_measures(render, evidence, Ident("holdout") if holdout else None), name)
+
+
 def _supports(alias: str) -> list[Sql]:
     return [Sql(f"{alias}.{side}support") for side in ("", "antecedent_", "consequent_")]

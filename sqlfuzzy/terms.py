@@ -121,6 +121,9 @@ class Item:
     def term(self) -> str:
         return self.definition.name
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Item) and (self.item, self.column, self.term) == (other.item, other.column, other.term)
+
     def __hash__(self) -> int:
         return self.item
 

@@ -1,8 +1,9 @@
+import csv
 import math
 import random
 
 import pytest
-from checks import named
+from checks import FIXTURES, named
 
 import sqlfuzzy
 
@@ -65,3 +66,15 @@ def test_the_p_value_is_never_below_fishers_exact_test_corrected(duck, crisp):
         fisher = min(1, tried * ways / math.comb(len(crisp), a + b))
         assert fisher * (1 - 1e-9) <= rule.p_value <= min(1, 1000 * fisher)
     assert min(rule.p_value for rule in run.rules()) < 1e-10
+
+
+def test_the_measures_equal_those_of_arules_and_mlxtend():
+    with (FIXTURES / "penguins_measures.csv").open() as file:
+        theirs = {f"{row.pop('antecedent')} ⇒ {row.pop('consequent')}": row for row in csv.DictReader(file)}
+    run = sqlfuzzy.mine(FIXTURES / "penguins.csv", columns="species,island,sex", max_consequent=1)
+    ours = {rule.sentence: rule.measures for rule in run.rules()}
+
+    assert ours.keys() == theirs.keys()
+    for sentence, row in theirs.items():
+        expected = {name: None if value in ("Inf", "NA") else float(value) for name, value in row.items()}
+        assert {name: ours[sentence][name] for name in row} == pytest.approx(expected, abs=1e-9)

@@ -5,10 +5,11 @@ from checks import assert_equals_oracle
 from generated import TNORMS, random_case
 
 import sqlfuzzy
+from sqlfuzzy.mining.plans import PLANS
 
 
 @pytest.mark.parametrize("tnorm", TNORMS)
-@pytest.mark.parametrize("plan", ["direct", "auto"])
+@pytest.mark.parametrize("plan", ["auto", *PLANS])
 def test_random_tables(engine, tnorm, plan):
     for n in range(3):
         rows, types, spec, settings = random_case(f"{tnorm} {plan} {n}")

@@ -1,23 +1,29 @@
 """The reference plan: one SUM of the t-norm for each candidate, over the materialized degrees."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from sqlfuzzy.mining.apriori import itemset_layout
 from sqlfuzzy.mining.data import Level
-from sqlfuzzy.mining.job import Job
+from sqlfuzzy.mining.plans.prices import EFFORT
+from sqlfuzzy.mining.plans.task import Task
 from sqlfuzzy.render import Ident, Sql
-
-if TYPE_CHECKING:
-    from sqlfuzzy.mining.materialize import Table
 
 
 class Direct:
     name = "direct"
 
-    def __init__(self, job: Job, table: "Table", min_support: float) -> None:
-        self.job, self.table = job, table
-        self.items = table.frequent_items(min_support)
+    def __init__(self, task: Task) -> None:
+        self.task, self.job, self.table, self.items = task, task.job, task.table, task.items
+
+    def can_count(self) -> bool:
+        return True
+
+    def cost(self, k: int, candidates: float) -> float:
+        prices, rows, kind = self.task.prices, self.table.rows.count, self.task.form.kind
+        # Nothing is shared between candidates, so all but the product cost more with each item.
+        value = prices.value * (1 if kind == "product" else EFFORT[kind] * k * 0.8)
+        storing = 0 if "_degrees" in vars(self) else rows * len(self.items) * (prices.degree + prices.stored)
+        return 3 * prices.statement + storing + candidates * (1.5 * prices.aggregate + rows * value)
 
     def totals(self, level: Level) -> Sql:
         db, rows = self.job.db, self.table.rows

@@ -1,0 +1,33 @@
+"""The layers plan, for min: cut each row into crisp layers at its degrees, and fold every column."""
+
+from sqlfuzzy.mining.plans.at_once import AllAtOnce
+from sqlfuzzy.mining.plans.fold import CUBE_LAYOUT, combinations, distinct, fold_cost
+from sqlfuzzy.mining.plans.slots import Column
+from sqlfuzzy.render import Ident
+
+MOST_ITEMS_IN_A_SLOT = 63  # the template packs an item's number into 6 bits
+
+
+class Layers(AllAtOnce):
+    name = "layers"
+
+    def can_count(self, depth: int) -> bool:
+        form = self.task.form
+        fits = bool(self.slots) and all(len(slot.items) <= MOST_ITEMS_IN_A_SLOT for slot in self.slots)
+        return form.kind == "min" and hasattr(form.sql, "sorted_list") and fits and super().can_count(depth)
+
+    def cost(self, depth: int) -> float:
+        task, prices = self.task, self.task.prices
+        # A layer has one term of a column, or two neighbours.
+        columns = [(column, column.item_count + column.cells) for column in self.fuzzy]
+        columns += [(column, column.cells) for column in self.crisp]
+        layers = task.rows.count * (len(self.slots) + 1)
+        rows = distinct(layers, combinations(states for _, states in columns))
+        scan = len(self.slots) * prices.statement + layers * 2.5 * prices.merged + rows * 4 * prices.merged
+        return scan + fold_cost(task, [rows] + [0.0] * depth, [1.0] + [0.0] * depth, columns)
+
+    def _scan(self, depth: int) -> tuple[Ident, list[Column]]:
+        task = self.task
+        context = {"form": task.form, "rows": task.rows, "columns": self.columns, "slots": self.slots}
+        cube, _ = task.owner.work("cube", CUBE_LAYOUT, task.db.render("plans/cube/layers", **context))
+        return cube, self.fuzzy + self.crisp

@@ -1,0 +1,49 @@
+"""What every counting plan for a table starts from."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from sqlfuzzy.mining.job import Job
+from sqlfuzzy.mining.plans.prices import prices_for
+from sqlfuzzy.render import Macros
+from sqlfuzzy.settings import TNorm
+from sqlfuzzy.terms import Item
+
+if TYPE_CHECKING:
+    from sqlfuzzy.mining.materialize import Table
+
+# For the t-norms that are sums of codes: the sum from which the result is 0.
+_ZERO = {"lukasiewicz": 1, "yager": 1, "drastic": 2}
+
+
+class Form(NamedTuple):
+    """How sql/plans/stepwise.sql.j2 takes a t-norm apart."""
+
+    norm: TNorm
+    kind: str
+    zero: int | None
+    sql: Macros  # the engine's spellings in sql/plans/dialects
+
+
+@dataclass
+class Task:
+    job: Job
+    table: "Table"
+    min_support: float
+
+    def __post_init__(self) -> None:
+        self.db, self.owner, self.rows = self.job.db, self.job.owner, self.table.rows
+        self.items = self.table.frequent_items(self.min_support)
+        norm = self.job.tnorm
+        # Past these, Yager's codes lose digits or underflow.
+        kind = "other" if norm.w is not None and not 0.01 <= norm.w <= 16 else norm.name
+        spellings = self.db.render.macros(f"plans/dialects/{self.db.dialect.name}", "plans/dialects/standard")
+        self.form = Form(norm, kind, _ZERO.get(kind), spellings)
+        self.prices = prices_for(self.db.dialect.name)
+
+    def support(self, item: Item) -> float:
+        return self.table.sums[item.item] / self.table.total
+
+    def density(self, item: Item) -> float:
+        """About the share of rows where the item is above 0."""
+        return min(1.0, self.support(item) * (1 if item.definition.is_crisp else 1.6))

@@ -8,7 +8,7 @@ from sqlfuzzy.errors import InputError
 from sqlfuzzy.render import Ident, Renderer, Sql
 
 # Where these are NULL they are infinite.
-_UNBOUNDED = ("conviction", "odds_ratio")
+UNBOUNDED = ("conviction", "odds_ratio")
 
 
 class Evidence(NamedTuple):
@@ -40,7 +40,7 @@ def merit(render: Renderer, evidence: Evidence, known: Mapping[str, Sql], name: 
     name = names.resolve("measure", name.replace("-", "_"), known)
     if name == "p_value" and not evidence.under_product:
         raise InputError("Under this t-norm only the short list and `explain` have p-values. Mine under product.")
-    return render("run/merit", measure=known[name], unbounded=name in _UNBOUNDED, is_chance=name == "p_value")
+    return render("run/merit", measure=known[name], unbounded=name in UNBOUNDED, is_chance=name == "p_value")
 
 
 def check_measure(render: Renderer, name: str, *, holdout: bool = False) -> None:

@@ -9,7 +9,9 @@ RUNS = "sqlfuzzy_runs"
 OBJECTS = "sqlfuzzy_objects"
 # With the longest suffix, this still fits PostgreSQL's 63 bytes.
 LONGEST_RUN_NAME = 40
-_SUFFIXES = r"source|items|degrees|[cf]\d+|itemsets|itemset_keys|rules|rule_keys|rule_items|holdout|statements"
+_SUFFIXES = (
+    r"source|items|degrees|ancestors|pieces|[cf]\d+|itemsets|itemset_keys|rules|rule_keys|rule_items|holdout|statements"
+)
 
 
 def run_name(name: str) -> str:

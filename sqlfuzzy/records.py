@@ -110,3 +110,9 @@ class Results(Sequence[T], Generic[T]):
     def __repr__(self) -> str:
         more = [f"… and {len(self) - SHOWN:,} more"] if len(self) > SHOWN else []
         return "\n".join([*map(str, self._records[:SHOWN]), *more]) or "(none)"
+
+    def _repr_html_(self) -> str:
+        from sqlfuzzy.html_table import html_table
+
+        caption = f"The first {SHOWN} of {len(self):,}" if len(self) > SHOWN else f"{len(self):,} in all"
+        return html_table(self.columns, self[:SHOWN].rows(), caption)

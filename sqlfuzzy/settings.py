@@ -1,6 +1,7 @@
 """What a run is asked to do. Each field is a keyword of `mine()` and an option of the `mine` command."""
 
 import math
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
@@ -60,6 +61,7 @@ def checked(name: str, about: Option, value: Any) -> Any:
         if all(isinstance(text, str) for text in texts):
             return texts
         raise InputError(f"{flag(name)} must be text, or a list of texts, not {value!r}.")
+    value = os.fspath(value) if isinstance(value, os.PathLike) else value
     kind, words = {int: (Integral, "a whole number"), float: (Real, "a number")}.get(
         about.kind, (about.kind, "text" if about.kind is str else "true or false")
     )
@@ -109,8 +111,20 @@ class Selection(Options):
     holdout: float | None = option(float, "F", "Set this share of the rows aside, and measure the rules on it.", PART)
     terms: int = option(int, "N", "Automatic terms for a number.", Range("from 2 to 7", lambda n: 2 <= n <= 7), 3)
     crisp: bool = option(bool, "", "Make automatic terms sharp intervals.", default=False)
+    basket: str | None = option(str, "COL", "Mine baskets: the column that names a line's basket.")
+    item: str | None = option(str, "COL", "The column that names a line's item.")
+    quantity: str | None = option(str, "COL", "The column with a line's quantity.")
+    taxonomy: str | None = option(str, "SOURCE", "A table or file of items and their ancestors.")
+    basket_lines: bool = option(bool, "", "SOURCE is a file with one basket on each line.", default=False)
+    separator: str | None = option(str, "TEXT", "What parts the items on such a line.  [default: comma, tab or space]")
     threads: int | None = option(int, "N", "Threads that DuckDB may use.", Range("1 to 4096", lambda n: 0 < n <= 4096))
     memory_limit: str | None = option(str, "SIZE", "Memory that DuckDB may use, such as 4GB.")
+
+    @property
+    def of_baskets(self) -> bool:
+        return self.basket_lines or any(
+            name is not None for name in (self.basket, self.item, self.quantity, self.taxonomy)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,10 +140,6 @@ class Settings(Selection):
     by: str = option(str, "MEASURE", "What --top ranks by.", default="leverage")
     antecedent_only: Sequence[str] = option(list, "COLS", "Keep these columns to a rule's left side.")
     consequent_only: Sequence[str] = option(list, "COLS", "Keep these columns to a rule's right side.")
-    basket: str | None = option(str, "COL", "Mine baskets: the column that names a line's basket.")
-    item: str | None = option(str, "COL", "The column that names a line's item.")
-    quantity: str | None = option(str, "COL", "The column with a line's quantity.")
-    taxonomy: str | None = option(str, "SOURCE", "A table or file of items and their ancestors.")
     name: str | None = option(str, "NAME", "The run's name.  [default: fuzzy1, fuzzy2, ...]")
     replace: bool = option(bool, "", "Replace the run of that name, once the new one is whole.", default=False)
     keep_view: bool = option(bool, "", "Keep <run>_degrees on PostgreSQL and SQLite.", default=False)

@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from sqlfuzzy.decoding import decode
 from sqlfuzzy.errors import InputError, unknown
 from sqlfuzzy.terms import CURVES, DATE_PARTS, HEDGES, SHAPES, Attribute, Term
 
@@ -28,10 +29,8 @@ def read_spec(spec: Spec) -> list[Attribute]:
 def _load(path: Path) -> Mapping[str, Any]:
     import tomllib
 
-    from charset_normalizer import from_bytes
-
     try:
-        return tomllib.loads(str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()))
+        return tomllib.loads(decode(path.read_bytes(), path.name).text)
     except OSError as error:
         raise InputError(f"Cannot read the spec {path}: {error.strerror}.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -42,13 +42,17 @@ def mine(
     settings = Settings.of(options)
     attributes = None if spec is None else read_spec(spec)
     located = locate(source, workspace, schema)
-    with located.open(write=True, create=True) as db:
-        db.limit(settings.threads, settings.memory_limit)
-        relation = located.relation(db, table, settings.query, settings.where)
-        owner = Owner(db, settings.name, settings.replace, located.data_file)
-        entry = mining.mine(Job(db, owner, settings, reporter), relation, attributes)
-        located.keep()
-        return Run(located, entry)
+
+    def work() -> Run:
+        with located.open(write=True, create=True) as db:
+            db.limit(settings.threads, settings.memory_limit)
+            relation = located.relation(db, table, settings.query, settings.where)
+            owner = Owner(db, settings.name, settings.replace, located.data_file)
+            entry = mining.mine(Job(db, owner, settings, reporter), relation, attributes)
+            located.keep()
+            return Run(located, entry)
+
+    return located.attempt(work)
 
 
 def suggest(
@@ -66,9 +70,15 @@ def suggest(
     selection = Selection.of(options)
     attributes = None if spec is None else read_spec(spec)
     located = locate(source, workspace, schema)
-    with located.reading() as db:
-        db.limit(selection.threads, selection.memory_limit)
-        return suggested_spec(db, located.relation(db, table, selection.query, selection.where), attributes, selection)
+
+    def work() -> str:
+        with located.reading() as db:
+            db.limit(selection.threads, selection.memory_limit)
+            return suggested_spec(
+                db, located.relation(db, table, selection.query, selection.where), attributes, selection
+            )
+
+    return located.attempt(work)
 
 
 def open_run(

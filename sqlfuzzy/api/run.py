@@ -1,18 +1,22 @@
 """A finished run, as Python sees it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from sqlfuzzy.catalog import Catalog, Entry
 from sqlfuzzy.database import Row, Statement
-from sqlfuzzy.errors import InputError
+from sqlfuzzy.errors import InputError, SqlfuzzyError
 from sqlfuzzy.records import Itemset, Results, Rule
 from sqlfuzzy.run.filters import ItemsetFilter, RuleFilter
 from sqlfuzzy.run.reading import ITEMSET_COLUMNS, read_itemsets, read_rules, rule_columns
 from sqlfuzzy.run.stored import Stored
-from sqlfuzzy.sources import Source
+from sqlfuzzy.sources import PathLike, Source
 from sqlfuzzy.terms import Item
+
+if TYPE_CHECKING:
+    from sqlfuzzy.explorer.notebook import Chart
 
 
 class Run:
@@ -77,6 +81,35 @@ class Run:
         with self._open() as run:
             rows = run.db.query("run/level", table=run.table(f"{letter}{k}"), k=k) if k <= len(self.levels) else []
             return Results([*(f"i{n}" for n in range(1, k + 1)), *more], rows)
+
+    def explore(self, output: PathLike, *, show_query: bool = False, **filters: Any) -> Path:
+        """Writes one HTML file for exploring the run offline. The keywords of `rules()` choose its rules."""
+        from sqlfuzzy.explorer import explore
+
+        with self._open() as run:
+            return explore(run, output, RuleFilter.of(filters), show_query=show_query).path
+
+    def plot_terms(self, *columns: str) -> "Chart":
+        """Each column's terms over its histogram, or only those of the columns named."""
+        from sqlfuzzy.explorer.notebook import plot_terms
+
+        with self._open() as run:
+            return plot_terms(run, columns)
+
+    def plot_rules(self, **filters: Any) -> "Chart":
+        """The rules by support and confidence. The keywords are those of `rules()`; `limit` is 5,000 unless given."""
+        from sqlfuzzy.explorer.notebook import plot_rules
+
+        with self._open() as run:
+            return plot_rules(run, RuleFilter.of(filters))
+
+    def _repr_html_(self) -> str | None:
+        """Nothing if the run is gone, so that a notebook falls back to `repr`."""
+        from sqlfuzzy.explorer.notebook import run_table
+
+        with suppress(SqlfuzzyError), self._open() as run:
+            return run_table(run)
+        return None
 
     def sql(self) -> Results[Statement]:
         """The statements that the run executed."""

@@ -18,6 +18,7 @@ _COMMANDS = {
     "suggest": "mining",
     "rules": "reading",
     "itemsets": "reading",
+    "explore": "exploring",
     "sql": "reading",
     "runs": "reading",
     "drop": "reading",

@@ -7,6 +7,7 @@ import click
 import sqlfuzzy
 from sqlfuzzy.cli.options import format_option, options_of, source_options, spec_option
 from sqlfuzzy.cli.printing import print_rules
+from sqlfuzzy.measures import check_measure
 from sqlfuzzy.run.filters import RuleFilter
 from sqlfuzzy.settings import Selection, Settings
 from sqlfuzzy.sources import locate
@@ -30,7 +31,9 @@ def mine(source: str, workspace: str | None, schema: str | None, format: str, **
     """
     filter = RuleFilter.of({name: options.pop(name) for name in _PRINTING})
     located = locate(source, workspace, schema)
-    with located.open(write=True, create=True):
+    with located.open(write=True, create=True) as db:
+        if filter.sort not in (None, "rule"):
+            check_measure(db.render, filter.sort or "", holdout=options["holdout"] is not None)
         with Progress() as progress:
             run = sqlfuzzy.mine(located, reporter=progress, **options)
         with run._open() as stored:

@@ -24,6 +24,8 @@ class Target(NamedTuple):
 def choose_attributes(
     relation: Relation, spec: list[Attribute] | None, selection: Selection, note: Callable[[str], None]
 ) -> tuple[list[Attribute], Target | None]:
+    for text in relation.notes:
+        note(text)
     columns = [column.name for column in relation.columns]
     if spec is None:
         weight = relation.column(selection.weight).name if selection.weight else None
@@ -72,9 +74,13 @@ def _with_parts(attribute: Attribute, relation: Relation) -> list[Attribute]:
 
 def reading(attribute: Attribute, column: Column) -> Literal["number", "text"]:
     """Whether the attribute's terms compare numbers or text."""
-    holds = _KIND_WORDS.get(column.kind, "numbers" if column.is_number else "text")
+    text = f"text, such as {column.example}" if column.example else "text"
+    holds = _KIND_WORDS.get(column.kind, "numbers" if column.is_number else text)
     if column.kind == "other":
         raise InputError(f"The column {column.name!r} holds no plain values, so it cannot be mined.")
+    needs_type = attribute.part or attribute.mode == "auto" or any(term.shape != "values" for term in attribute.terms)
+    if column.fault and needs_type:
+        raise InputError(column.fault)
     if attribute.part:
         if column.kind not in _AUTOMATIC_PARTS or (column.kind == "time" and attribute.part not in ("hour", "minute")):
             raise InputError(f"The column {column.name!r} holds {holds}, so it has no {attribute.part}.")

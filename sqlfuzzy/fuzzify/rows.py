@@ -34,7 +34,7 @@ def values_select(
 ) -> Sql:
     weight_column = relation.column(weight) if weight else None
     if weight_column and not weight_column.is_number:
-        raise InputError(f"--weight needs a column of numbers, and {weight_column.name!r} is not one.")
+        raise InputError(weight_column.fault or f"--weight needs a column of numbers, not {weight_column.name!r}.")
     values = [(attribute, relation.column(attribute.source)) for attribute in attributes]
     return db.render("fuzzify/values", relation=relation.sql, values=values, weight=weight_column)
 

@@ -35,6 +35,8 @@ class Job:
         return time.perf_counter() - self.started
 
     def note(self, text: str) -> None:
+        if text in self.notes:  # --top may search more than once
+            return
         self.notes.append(text)
         if self.reporter:
             self.reporter.note(text)

@@ -30,8 +30,9 @@ class Search:
             min_support = data.default_min_support
         min_confidence = 0.5 if settings.min_confidence is None and not targeted else settings.min_confidence
         confidence = "above the base rate" if min_confidence is None else f"at least {min_confidence:g}"
+        records = "baskets" if settings.of_baskets else "rows"
         job.note(
-            f"Mining {data.row_count:,} rows under {settings.tnorm}: support at least {min_support:.4g}, confidence "
+            f"Mining {data.row_count:,} {records} under {settings.tnorm}: support at least {min_support:.4g}, confidence "
             f"{confidence}, {f'at most {settings.max_length}' if settings.max_length else 'any number of'} items."
         )
         one_sided = targeted or bool(settings.antecedent_only or settings.consequent_only)

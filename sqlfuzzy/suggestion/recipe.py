@@ -70,7 +70,7 @@ def for_numbers(attribute: Attribute, found: Distribution, rows: Rows, selection
         below, rest = found.shares[0] * at_bottom, 1 - found.shares[0] * at_bottom - found.shares[-1] * at_top
         shares = [below + rest * share for share in _spread(0.25, 0.75, max(2, count - 1))]
     else:
-        shares = _spread(0.1, 0.9, count)
+        shares = percentiles(count)
     points = sorted({min(max(found.quantile(share), inner[0]), inner[-1]) for share in shares})
     for end in (inner[-1], inner[0]):
         if len(points) < len(shares):  # one value fills several percentiles
@@ -89,6 +89,17 @@ def for_numbers(attribute: Attribute, found: Distribution, rows: Rows, selection
     )
     bottom, top = (category(_plain(found.values[end])) for end in (0, -1))
     return Choice((*[bottom] * at_bottom, *terms, *[top] * at_top))
+
+
+def percentiles(count: int) -> list[float]:
+    """The shares of the rows at which this many terms have their break points."""
+    return _spread(0.1, 0.9, count)
+
+
+def terms_at(points: list[float], *, crisp: bool, whole: bool) -> tuple[Term, ...]:
+    """Terms that sum to 1, one at each of these rising points."""
+    labels = _NAMES[len(points)]
+    return tuple(_intervals(labels, points, None, None, whole) if crisp else _curves(labels, points, None, None))
 
 
 def _too_few(distinct: int) -> Choice:

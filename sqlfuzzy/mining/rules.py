@@ -42,8 +42,11 @@ def number_itemsets(job: Job, levels: list[Level]) -> Itemsets:
     return Itemsets(keys, count, longest)
 
 
-def generate_rules(job: Job, data: Data, search: Search, itemsets: Itemsets) -> Rules:
-    """Moves items to the right side one at a time. Confidence only falls as they move, so a failed rule ends there."""
+def find_rules(job: Job, data: Data, search: Search, itemsets: Itemsets) -> Sql:
+    """A SELECT of the rules, in no order.
+
+    Items move to the right side one at a time. Confidence only falls as they move, so a failed rule ends there.
+    """
     job.progress(f"rules from {itemsets.count:,} itemsets")
     render, most = job.db.render, job.settings.max_rules
     widest = min(itemsets.longest - 1, search.max_consequent or itemsets.longest)
@@ -76,6 +79,10 @@ def generate_rules(job: Job, data: Data, search: Search, itemsets: Itemsets) -> 
             break
         select = render("rules/longer_consequents", splits=split, subsets=table, **confident)
 
-    keys = job.owner.table("rule_keys", {"rule": "integer", **_SPLIT})
     stray = items if job.settings.consequent_only else None
-    return Rules(keys, job.db.run("rules/number_rules", keys=keys, splits=splits, itemsets=itemsets, items=stray))
+    return render("rules/all_splits", splits=splits, itemsets=itemsets, items=stray)
+
+
+def number_rules(job: Job, select: Sql) -> Rules:
+    keys = job.owner.table("rule_keys", {"rule": "integer", **_SPLIT})
+    return Rules(keys, job.db.run("rules/number_rules", keys=keys, select=select))

@@ -1,0 +1,1 @@
+"""Transactional data: long tables of baskets and items, with quantities and hierarchies."""

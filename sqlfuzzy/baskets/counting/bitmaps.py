@@ -1,0 +1,78 @@
+"""Counts crisp candidates in each item's bitmap: the work grows with the candidates, at 63 baskets to a step."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from sqlfuzzy.baskets.counting.holdings import Holdings
+from sqlfuzzy.baskets.counting.method import Method
+from sqlfuzzy.mining.data import Level
+from sqlfuzzy.mining.job import Job
+from sqlfuzzy.render import Ident, Sql, numbered
+
+BITS = 63  # what a signed BIGINT holds
+# More words in a row make fewer rows to join, but longer statements to plan.
+MOST_WORDS = 13
+MOST_WORDS_OF_PAIRS = 5_000_000
+
+
+class Shape(NamedTuple):
+    bits: int
+    words: int
+    blocks: int
+
+    @classmethod
+    def of(cls, basket_count: int) -> Self:
+        words = -(-basket_count // BITS)
+        blocks = -(-words // MOST_WORDS)
+        return cls(BITS, -(-words // blocks), blocks)
+
+
+@dataclass
+class Slice:
+    shape: Shape
+    bitmaps: Ident
+    numbers: Ident | Sql  # of its blocks
+    base: int | None = None  # set once the bitmaps are those of pairs: x and y are at x * base + y
+
+
+class Bitmaps(Method):
+    def __init__(self, job: Job, holdings: Holdings, least: float) -> None:
+        super().__init__(job, holdings, least)
+        self._built: list[Slice] = []
+        self.item_count = self.last_item = 0  # of the items in play when the bitmaps are built
+
+    def totals(self, level: Level, used: Sql) -> Sql:
+        # A later level has no items but these.
+        self._built = self._built or [self._build(used, each) for each in self.slices]
+        if self._pairs_pay(level):
+            self._pair(self._built[0])
+        sums = [self.render("bit_sums", candidates=level.candidates, k=level.k, **vars(each)) for each in self._built]
+        if len(sums) == 1:
+            return sums[0]
+        return self.add_up(level, [self.render("without_o", select=each, k=level.k) for each in sums])
+
+    def _build(self, used: Sql, slice: range | None) -> Slice:
+        shape = Shape.of(len(slice) if slice else self.holdings.basket_count)
+        lines = self.render("narrowed", used=used, slice=slice)
+        bitmaps = self._store(shape, self.render("bitmaps", lines=lines, shape=shape, slice=slice))
+        if not self.job.db.dialect.needs_indexes and shape.blocks < 100:
+            return Slice(shape, bitmaps, self.job.db.render.sql.positions(shape.blocks))
+        select = self.render("block_numbers", bitmaps=bitmaps, blocks=shape.blocks)
+        numbers, _ = self.job.owner.work("blocks", {"n": "integer"}, select)
+        self.job.owner.index(numbers, [Sql("n")])
+        return Slice(shape, bitmaps, numbers)
+
+    def _pairs_pay(self, level: Level) -> bool:
+        [only, *others], pairs = self._built, self.item_count**2 // 2
+        small = pairs * only.shape.words * only.shape.blocks <= MOST_WORDS_OF_PAIRS
+        return not others and only.base is None and small and level.k > 2 and 4 * pairs < level.candidate_count
+
+    def _pair(self, slice: Slice) -> None:
+        slice.base = self.last_item + 1
+        slice.bitmaps = self._store(slice.shape, self.render("pair_bitmaps", **vars(slice)))
+
+    def _store(self, shape: Shape, select: Sql) -> Ident:
+        layout = dict.fromkeys(["slot", *map(str, numbered("w", shape.words))], "bigint")
+        table, _ = self.job.owner.work("bitmaps", layout, select)
+        self.job.owner.index(table, [Sql("slot")])
+        return table

@@ -17,6 +17,7 @@ class Owner:
         self._request = (name, replace, data_file)
         self._work: dict[Ident, bool] = {}  # is it in the catalog?
         self._work_made = 0
+        self._layouts: dict[Ident, Layout] = {}
         if name is not None:
             self.catalog.free_name(name, replace, self.catalog.runs())  # refuse now, not after reading the rows
 
@@ -66,8 +67,11 @@ class Owner:
         statement = self.db.render.sql.create_work(name, layout, select if at_once else None)
         row_count = self.db.execute(statement) if scratch else self._create(Owned(name.parts[-1], "table"), statement)
         self._work[name] = not scratch
+        self._layouts[name] = layout
         if select is not None and not at_once:
             row_count = self.db.run("objects/insert", table=name, select=select)
+        if select is not None and self.db.dialect.needs_statistics:
+            self.analyze(name)
         return name, row_count
 
     def index(self, table: Ident, columns: Sequence[Sql]) -> None:
@@ -75,7 +79,15 @@ class Owner:
         if self.db.dialect.needs_indexes:
             self._work_made += 1
             name = Ident(f"sqlfuzzy_{self.entry.run_id}_i{self._work_made}")
-            self.db.execute(self.db.render.sql.create_index(name, table, columns))
+            layout = self._layouts.get(table, {})
+            self.db.execute(self.db.render.sql.create_index(name, table, columns, layout))
+            self.analyze(table)
+
+    def analyze(self, table: Ident) -> None:
+        """Tells the planner what a filled table holds, on engines that do not find out by themselves."""
+        if statement := self.db.render.sql.analyze(table):
+            with self.db.step(None):
+                self.db.execute(statement)
 
     def drop_work(self, *tables: Ident) -> None:
         logged = []

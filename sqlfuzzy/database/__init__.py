@@ -1,9 +1,10 @@
 """An open database: runs rendered statements, and logs them."""
 
+import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal, NamedTuple
@@ -16,6 +17,8 @@ Row = tuple[Any, ...]
 Layout = Mapping[str, str]
 # `float` is single precision; `number` is any other number that may have a fraction.
 Kind = Literal["integer", "number", "float", "boolean", "text", "date", "time", "timestamp", "other"]
+BATCH = 10_000  # rows of a stream
+ONE_STATEMENT = "--query and --where take one SELECT or condition, with no semicolon inside."
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,24 @@ class Column:
     kind: Kind
     # In a text file: the column of the same relation that has the cells as they were written.
     written: str | None = None
+    # Of a text column in a file: a cell that is no number, and where, such as "'abc' on line 5".
+    example: str | None = None
+    # Why it can be mined only as categories: it looks like numbers or dates, but cannot be read as such.
+    fault: str | None = None
 
     @property
     def is_number(self) -> bool:
         return self.kind in ("integer", "number", "float")
+
+
+def kind_by_name(type_name: str, kinds: Mapping[str, Kind]) -> Kind:
+    """The kind of the first pattern that matches a type's whole name."""
+    return next((kind for pattern, kind in kinds.items() if re.fullmatch(pattern, type_name, re.DOTALL)), "other")
+
+
+def statements(script: Sql) -> list[Sql]:
+    """The statements of a macro that has one on each line."""
+    return [Sql(line.rstrip(";")) for line in str(script).splitlines() if line]
 
 
 class Statement(NamedTuple):
@@ -41,6 +58,8 @@ class Database(ABC):
     def __init__(self, dialect: Dialect, schema: tuple[str, ...]) -> None:
         self.dialect = dialect
         self.schema = schema  # where the catalog and the runs are; empty for the connection's default
+        self.source_schema: tuple[str, ...] = ()  # where the user's tables are, when this is their workspace
+        self.cleanup = ExitStack()  # what `close` undoes
         self.render = Renderer(dialect)
         self.log: list[Statement] = []
         self._step: str | None = None
@@ -63,8 +82,19 @@ class Database(ABC):
     def describe(self, relation: Sql) -> list[Column]:
         """The columns of something that can follow FROM."""
 
-    @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        self.cleanup.close()
+
+    def visible_tables(self) -> list[str]:
+        """The user's tables and views that need no schema before their names."""
+        return self.tables(self.source_schema)
+
+    def describe_table(self, table: Ident) -> list[Column]:
+        return self.describe(self.render.spell(table))
+
+    def check(self, relation: Sql) -> None:
+        """Raises unless the relation can be read. It reads no row."""
+        self._fetch(self.render("source/no_rows", relation=relation))
 
     def scratch(self) -> tuple[str, ...] | None:
         """A schema whose tables vanish with this connection, if the engine has a good one."""

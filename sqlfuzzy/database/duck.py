@@ -3,16 +3,15 @@
 import os
 import re
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self, TypeVar
 
 import duckdb
 
-from sqlfuzzy.database import Column, Database, Kind, Row
+from sqlfuzzy.database import BATCH, ONE_STATEMENT, Column, Database, Kind, Row, kind_by_name
 from sqlfuzzy.dialects.duckdb import DIALECT
-from sqlfuzzy.errors import DatabaseError, InputError
+from sqlfuzzy.errors import DatabaseError, InputError, SqlfuzzyError
 from sqlfuzzy.render import Ident, Sql, Text
 
 T = TypeVar("T")
@@ -38,11 +37,11 @@ class DuckDatabase(Database):
         self.connection = connection
         self._local = threading.local()
         self._scratch: str | None = None
-        self._settings_before: dict[str, str] = {}
+        self._private: list[str] = []  # temporary tables, which other cursors cannot see
 
     @classmethod
-    def open(cls, path: Path | None, schema: tuple[str, ...], *, write: bool) -> Self:
-        """Opens a file, or a new database in memory."""
+    def open(cls, path: Path | None, schema: tuple[str, ...], *, write: bool, source: Path | None = None) -> Self:
+        """Opens a file, or a new database in memory. A `source` is attached to it for reading."""
         try:
             try:
                 connection = duckdb.connect(path or ":memory:", read_only=bool(path) and not write)
@@ -50,21 +49,46 @@ class DuckDatabase(Database):
                 # This process has the file open already, and all its connections must ask for the same access.
                 connection = duckdb.connect(path or ":memory:", read_only=write)
         except duckdb.Error as error:
-            if "lock" in str(error):
-                raise InputError(f"{path} is locked: another program has it open. Close that one first.") from None
-            raise InputError(f"Cannot open {path}: {_message(error)}") from None
+            raise _unopened(path, _message(error)) from None
         db = cls(connection, schema)
-        db._set("autoinstall_known_extensions", "false")
-        db._set("python_enable_replacements", "false")
+        db.cleanup.callback(connection.close)
+        try:
+            db._set("autoinstall_known_extensions", "false")
+            db._set("python_enable_replacements", "false")
+            if source:
+                db._attach(source)
+        except BaseException:
+            db.close()
+            raise
         return db
+
+    def _attach(self, source: Path) -> None:
+        sql = self.render.sql
+        [(here, _)] = self._fetch(sql.current_place())
+        # Its usual name, which the user's views and queries may mention.
+        name = source.name.partition(".")[0]
+        name = "source" if name.lower() in (here.lower(), "main", "temp", "system", "") else name
+        try:
+            self._execute(sql.attach_to_read(Text(str(source)), Ident(name)))
+        except SqlfuzzyError as error:
+            raise _unopened(source, str(error)) from None
+        self.cleanup.callback(self._undo, sql.detach(Ident(name)))
+        places = ",".join(self.render.spell(Ident(each, "main")) for each in (here, name))
+        self._set("search_path", places)
+        self.source_schema = (name,)
 
     @classmethod
     def beside(cls, lent: duckdb.DuckDBPyConnection, schema: tuple[str, ...]) -> Self:
-        """A second connection, so that the caller's transaction stays the caller's."""
-        with _translated():
-            db = cls(lent.cursor(), schema)
-            [place] = lent.execute(db.render.sql.current_place()).fetchall()
-        db.execute(db.render.sql.use(Ident(*place)))
+        """The caller's connection, for its temporary tables, or a second one if it has a transaction open."""
+        db = cls(lent, schema)
+        sql = db.render.sql
+        if db._fetch(sql.transaction_id()) == db._fetch(sql.transaction_id()):
+            [place] = db._fetch(sql.current_place())
+            db.connection = lent.cursor()
+            db.cleanup.callback(db.connection.close)
+            db._execute(sql.use(Ident(*place)))
+        db._private = db.tables(("temp", "main"))
+        db._set("python_enable_replacements", "false")
         return db
 
     def _execute(self, sql: Sql) -> int:
@@ -78,7 +102,7 @@ class DuckDatabase(Database):
     def stream(self, sql: Sql) -> Generator[list[Row], None, None]:
         with _translated():
             result = self.connection.execute(sql)
-            while batch := result.fetchmany(10_000):
+            while batch := result.fetchmany(BATCH):
                 yield batch
 
     def execute_all(self, statements: Sequence[Sql]) -> list[int]:
@@ -92,7 +116,7 @@ class DuckDatabase(Database):
         from concurrent.futures import ThreadPoolExecutor
 
         workers = min(len(statements), int(self._setting("threads")), 8)
-        if workers < 2:
+        if workers < 2 or any(self.render.spell(Ident(name)) in sql for name in self._private for sql in statements):
             return [work(sql) for sql in statements]
         [place] = self._fetch(self.render.sql.current_place())
         cursors = [self.connection.cursor().execute(self.render.sql.use(Ident(*place))) for _ in range(workers)]
@@ -115,19 +139,27 @@ class DuckDatabase(Database):
     def tables(self, schema: tuple[str, ...]) -> list[str]:
         return [name for (name,) in self._fetch(self.render.sql.tables([Text(part) for part in schema]))]
 
-    def describe(self, relation: Sql) -> list[Column]:
+    def visible_tables(self) -> list[str]:
+        return [*self._private, *super().visible_tables()]
+
+    def check(self, relation: Sql) -> None:
         probe = self.render("source/no_rows", relation=relation)
         with _translated():
             if len(self.connection.extract_statements(probe)) != 1:
-                raise InputError("--query and --where take one SELECT or condition, with no semicolon inside.")
+                raise InputError(ONE_STATEMENT)
         self._fetch(probe)
-        return [Column(name, _kind(str(type_))) for name, type_, *_ in self.connection.description or ()]
+
+    def describe(self, relation: Sql) -> list[Column]:
+        self.check(relation)
+        described = self.connection.description or ()
+        return [Column(name, kind_by_name(str(type_), _KINDS)) for name, type_, *_ in described]
 
     def scratch(self) -> tuple[str, ...]:
         # Not TEMP tables, which other cursors cannot see. It spills to disk like them.
         if self._scratch is None:
             self._scratch = f"sqlfuzzy_work_{os.urandom(4).hex()}"
             self._execute(self.render.sql.attach_memory(Ident(self._scratch)))
+            self.cleanup.callback(self._undo, self.render.sql.detach(Ident(self._scratch)))
         return (self._scratch,)
 
     def limit(self, threads: int | None, memory: str | None) -> None:
@@ -144,25 +176,28 @@ class DuckDatabase(Database):
 
     def _set(self, name: str, value: str) -> None:
         # These settings belong to the whole database, which the caller may be using too.
-        self._settings_before.setdefault(name, self._setting(name))
+        before = self._setting(name)
         self._execute(self.render.sql.set(Ident(name), Text(value)))
+        self.cleanup.callback(self._restore, name, before)
 
-    def close(self) -> None:
-        try:
-            if self._scratch is not None:
-                self._execute(self.render.sql.detach(Ident(self._scratch)))
-            for name, value in self._settings_before.items():
-                # A size reads back rounded, so only a reset restores the default exactly.
-                self._execute(self.render.sql.reset(Ident(name)))
-                if self._setting(name) != value:
-                    self._execute(self.render.sql.set(Ident(name), Text(value)))
-        finally:
-            self.connection.close()
+    def _restore(self, name: str, value: str) -> None:
+        with suppress(SqlfuzzyError):
+            # A size reads back rounded, so only a reset restores the default exactly.
+            self._execute(self.render.sql.reset(Ident(name)))
+            if self._setting(name) != value:
+                self._execute(self.render.sql.set(Ident(name), Text(value)))
+
+    def _undo(self, sql: Sql) -> None:
+        # After a fatal error nothing runs, and that error is the one to tell.
+        with suppress(SqlfuzzyError):
+            self._execute(sql)
 
 
-@cache
-def _kind(type_name: str) -> Kind:
-    return next((kind for pattern, kind in _KINDS.items() if re.fullmatch(pattern, type_name, re.DOTALL)), "other")
+def _unopened(path: Path | None, cause: str) -> InputError:
+    if "lock" in cause.replace("block", ""):
+        return InputError(f"{path} is locked: another program has it open. Close that one first.")
+    advice = " To keep the run elsewhere, add --workspace FILE." if re.search("denied|Read-only", cause) else ""
+    return InputError(f"Cannot open {path}: {cause}{advice}")
 
 
 def _message(error: Exception) -> str:

@@ -8,8 +8,22 @@ def double_quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def backticked(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
 def single_quoted(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
+
+
+def spliced_at_nul(character: str) -> Callable[[str], str]:
+    """Quoting for a parser that takes a NUL for the end of the statement. `character` is the function that makes one."""
+
+    def quote(text: str) -> str:
+        parts = [single_quoted(part) for part in text.split("\0")]
+        return parts[0] if len(parts) == 1 else "(" + f" || {character}(0) || ".join(parts) + ")"
+
+    return quote
 
 
 STANDARD_TYPES = {
@@ -33,7 +47,11 @@ class Dialect:
     most_values: int = 500  # rows in one INSERT
     longest_name: int = 30  # bytes
     creates_as_select: bool = False
+    renames_tables: bool = False
+    rolls_back_ddl: bool = False
     has_views: bool = True
     views_block_changes: bool = False  # a view stops the user from altering or dropping its table
     needs_indexes: bool = True  # joins are slow without them
+    needs_statistics: bool = False  # its planner knows nothing of a new table
     underflow_raises: bool = False
+    isolation: str | None = None  # SQLAlchemy's name for a level at which reading blocks no writer

@@ -1,16 +1,20 @@
 """What SOURCE means: the database that holds the runs, and the rows to mine."""
 
 import os
+import re
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from sqlfuzzy.catalog import Catalog
 from sqlfuzzy.database import Database
 from sqlfuzzy.errors import InputError
 from sqlfuzzy.sources.relation import Relation, filtered, query_relation, table_relation
 
+T = TypeVar("T")
 PathLike = str | os.PathLike[str]
 
 
@@ -29,6 +33,10 @@ class Source(ABC):
 
     def _discard(self) -> None:  # noqa: B027
         """Removes a workspace that `_connect` created, after a failure."""
+
+    def attempt(self, work: Callable[[], T]) -> T:
+        """Does work that reads the rows. A data file does it again if a sample misled it."""
+        return work()
 
     def keep(self) -> None:
         """A run is whole, so its workspace stays whatever fails next."""
@@ -75,26 +83,56 @@ class Source(ABC):
 
 
 def locate(source: object, workspace: PathLike | None = None, schema: str | None = None) -> Source:
-    import duckdb
-
-    from sqlfuzzy.sources.duck import DuckFile, LentDuck
-    from sqlfuzzy.sources.workspace import DataFile
-
     if isinstance(source, Source):
         return source
-    if isinstance(source, duckdb.DuckDBPyConnection):
-        return LentDuck(source, schema)
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(f"Cannot mine a {type(source).__name__}. Give a file, a URL, a connection or a data frame.")
-    path = Path(source).expanduser()
-    if _header(path)[8:12] == b"DUCK":
-        return DuckFile(path, schema)
+    if _is(source, "sqlalchemy", "URL"):
+        source = source.render_as_string(hide_password=False)  # type: ignore[attr-defined]
+    if isinstance(source, str) and (file := re.fullmatch(r"(?:duckdb|sqlite(?:\+pysqlite)?):///([^?]+)", source)):
+        source = Path(file[1])
+    if isinstance(source, os.PathLike) or (isinstance(source, str) and not re.match(r"[\w+]+://", source)):
+        return _file(Path(source).expanduser(), workspace, schema)
+    if (database := _database(source, schema)) is None:
+        from sqlfuzzy.sources.workspace import Frame
+
+        return Frame(source, workspace, schema)
+    if workspace is not None:
+        raise InputError("--workspace is for files. For a server or a connection, name a place with --schema.")
+    return database
+
+
+def _file(path: Path, workspace: PathLike | None, schema: str | None) -> Source:
+    try:
+        with path.open("rb") as file:
+            header = file.read(16)
+    except OSError as error:
+        # It may be a mistyped URL.
+        shown = re.sub(r"(?is)(?<=..:).*(?=@)|(?:password|pwd)=.*", "***", str(path))
+        raise InputError(f"Cannot read {shown}: {error.strerror}.") from None
+    if header[8:12] == b"DUCK":
+        from sqlfuzzy.sources.embedded import DuckFile
+
+        return DuckFile(path, workspace, schema)
+    if header == b"SQLite format 3\0":
+        from sqlfuzzy.sources.embedded import SqliteFile
+
+        return SqliteFile(path, workspace, schema)
+    from sqlfuzzy.sources.workspace import DataFile
+
     return DataFile(path, workspace, schema)
 
 
-def _header(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(16)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+def _database(source: object, schema: str | None) -> Source | None:
+    if _is(source, "duckdb", "DuckDBPyConnection") or _is(source, "sqlite3", "Connection"):
+        from sqlfuzzy.sources.embedded import Lent
+
+        return Lent(source, schema)
+    if isinstance(source, str) or _is(source, "sqlalchemy", "Engine") or _is(source, "sqlalchemy", "Connection"):
+        from sqlfuzzy.sources.alchemy import through_sqlalchemy
+
+        return through_sqlalchemy(source, schema)
+    return None
+
+
+def _is(source: object, module: str, kind: str) -> bool:
+    """Without importing the module: whoever has such an object has done that."""
+    return isinstance(source, getattr(sys.modules.get(module), kind, ()))

@@ -1,11 +1,16 @@
 """The rows to mine: a table, a query or a file, as something that can follow FROM."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from sqlfuzzy import names
 from sqlfuzzy.database import Column, Database
 from sqlfuzzy.errors import DatabaseError, InputError, listing, unknown
 from sqlfuzzy.render import Ident, Sql
+
+_PART = re.compile(r'"([^"]+)"|`([^`]+)`|([^.]+)')
 
 
 @dataclass(frozen=True)
@@ -15,42 +20,56 @@ class Relation:
     columns: list[Column]
     # It cannot be read once this connection closes, so a run keeps a copy as <run>_source.
     fleeting: bool = False
+    notes: tuple[str, ...] = ()  # how a file was read
 
     def column(self, name: str) -> Column:
         columns = {column.name: column for column in self.columns}
         return columns[names.resolve("column", name, columns, f"in {self.label}")]
 
 
-def table_relation(db: Database, table: str | None, schema: tuple[str, ...] = ()) -> Relation:
+def table_relation(db: Database, table: str | None) -> Relation:
     """A table or view by its name, which may be `schema.table` or, if there is only one, left out."""
-    tables = db.tables(schema)
+    schema, tables = db.source_schema, db.visible_tables()
     if table is None:
         table = _only_table(db, tables)
-    if names.find(table, tables) is None and "." in table:
-        *qualifiers, table = (part.strip('"`') for part in table.split("."))
-        schema = (*schema, *qualifiers)
-        tables = db.tables(schema)
+    if names.find(table, tables) is None and (parts := _PART.findall(table)):
+        *qualifiers, table = ("".join(part) for part in parts)
+        if qualifiers:
+            schema = (*schema, *qualifiers)[-2:]
+            tables = db.tables(schema)
     found = names.find(table, tables)
     if found is None:
         raise unknown("table", table, tables, f"in {'.'.join(schema)}" if schema else "")
-    return _described(db, found, db.render.spell(Ident(*schema, found)), f"the table {found}")
+    name = Ident(*schema, found)
+    with _readable(f"the table {found}"):
+        return Relation(found, db.render.spell(name), db.describe_table(name))
 
 
 def query_relation(db: Database, query: str, over: Relation | None = None) -> Relation:
     """The user's SELECT. It reads a file or a data frame by that one's label, or as `data`."""
     sql = db.render("source/query", query=Sql(query.strip().rstrip("; \n\t")), over=over)
-    return replace(_described(db, "the query", sql, "--query"), fleeting=bool(over and over.fleeting))
+    with _readable("--query"):
+        columns = db.describe(sql)
+    if over is None:
+        return Relation("the query", sql, columns)
+    doubts = {(each.name, "text"): each for each in over.columns if each.kind == "text"}
+    for at, column in enumerate(columns):
+        if doubt := doubts.get((column.name, column.kind)):
+            columns[at] = replace(column, example=doubt.example, fault=doubt.fault)
+    return replace(over, label="the query", sql=sql, columns=columns)
 
 
 def filtered(db: Database, relation: Relation, where: str) -> Relation:
     sql = db.render("source/where", relation=relation.sql, condition=Sql(where))
-    _described(db, relation.label, sql, "--where")
+    with _readable("--where"):
+        db.check(sql)
     return replace(relation, sql=sql)
 
 
-def _described(db: Database, label: str, sql: Sql, what: str) -> Relation:
+@contextmanager
+def _readable(what: str) -> Iterator[None]:
     try:
-        return Relation(label, sql, db.describe(sql))
+        yield
     except DatabaseError as error:
         raise InputError(f"The database cannot read {what}: {error}") from None
 

@@ -1,0 +1,199 @@
+"""Any engine that SQLAlchemy reaches, on a connection of our own."""
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+from sqlfuzzy.database import BATCH, Column, Database, Row, statements
+from sqlfuzzy.database.generic import generic_dialect, kind_of_class, kind_of_type
+from sqlfuzzy.database.urls import without_secrets
+from sqlfuzzy.dialects import Dialect
+from sqlfuzzy.errors import DatabaseError, InputError, SqlfuzzyError
+from sqlfuzzy.render import Ident, Sql
+
+T = TypeVar("T")
+
+
+def connect(engine: sa.Engine, schema: tuple[str, ...], beside: sa.Connection | None = None) -> "AlchemyDatabase":
+    """An engine's facts are `DIALECT` or `adapt(generic)` in dialects/<name>.py, and its code database/<name>.py."""
+    connection = _new_connection(engine)
+    try:
+        name = "mariadb" if getattr(engine.dialect, "is_mariadb", False) else engine.dialect.name
+        dialect = _offered("dialects", name, "DIALECT")
+        if dialect is None:
+            dialect = generic_dialect(engine.dialect)
+            dialect = adapt(dialect) if (adapt := _offered("dialects", name, "adapt")) else dialect
+        db: AlchemyDatabase = (_offered("database", dialect.name, "DATABASE") or AlchemyDatabase)(
+            connection, dialect, schema
+        )
+        db.start(beside)
+    except BaseException:
+        connection.invalidate()
+        raise
+    return db
+
+
+def _offered(package: str, engine: str, attribute: str) -> Any:
+    module = f"sqlfuzzy.{package}.{engine}"
+    return getattr(import_module(module), attribute, None) if engine.isidentifier() and find_spec(module) else None
+
+
+def _new_connection(engine: sa.Engine) -> sa.Connection:
+    """From a pool of its own, so that it is never one that the caller is using, and its settings die with it."""
+    try:
+        return sa.Connection(engine, engine.pool.recreate().connect())
+    except Exception as error:  # each driver has its own, and raises TypeError for an unknown option
+        cause = without_secrets(_words(error), engine.url)
+        raise DatabaseError(f"Cannot connect to {without_secrets(str(engine.url), engine.url)}: {cause}") from None
+
+
+class AlchemyDatabase(Database):
+    def __init__(self, connection: sa.Connection, dialect: Dialect, schema: tuple[str, ...]) -> None:
+        super().__init__(dialect, schema)
+        self.connection = connection
+        self.cleanup.callback(connection.close)
+        self.cleanup.callback(connection.invalidate)
+        self._place: Sequence[Any] | None = None
+        self._session: Any = None
+        self._worker: ThreadPoolExecutor | None = None
+
+    def start(self, beside: sa.Connection | None) -> None:
+        if beside is not None and (select := self.render.sql.current_place()):
+            idle = not beside.in_transaction()
+            with self._translated():
+                self._place = beside.exec_driver_sql(select).one()
+                if idle:
+                    beside.rollback()
+        self._set_up()
+        if self._can_cancel():
+            self._worker = ThreadPoolExecutor(1)
+            self.cleanup.callback(self._worker.shutdown, wait=False)
+
+    def _set_up(self) -> None:
+        sql = self.render.sql
+        # Or else the driver would look for parameters at each % in the user's values.
+        self.connection.execution_options(no_parameters=True, stream_results=False)
+        if self.dialect.isolation:
+            self.connection.execution_options(isolation_level=self.dialect.isolation)
+        for statement in statements(sql.session()):
+            self._execute(statement)
+        if self._place and (use := sql.use(*self._place)):
+            self._execute(use)
+        for statement in statements(sql.tuning()):
+            with suppress(SqlfuzzyError):  # not every version has every setting
+                self._execute(statement)
+        if select := sql.session_id():
+            [(self._session,)] = self._fetch(select)
+
+    def _execute(self, sql: Sql) -> int:
+        return self._committed(lambda: self.connection.exec_driver_sql(str(sql)).rowcount)
+
+    def _fetch(self, sql: Sql) -> list[Row]:
+        return self._committed(lambda: [tuple(row) for row in self.connection.exec_driver_sql(str(sql))])
+
+    def stream(self, sql: Sql) -> Generator[list[Row], None, None]:
+        options = {"stream_results": True}
+        with self._translated():
+            try:
+                with self._patiently(lambda: self.connection.exec_driver_sql(str(sql), None, options)) as result:
+                    while batch := self._patiently(lambda: result.fetchmany(BATCH)):
+                        yield [tuple(row) for row in batch]
+            finally:
+                self.connection.rollback()
+
+    def _committed(self, work: Callable[[], T]) -> T:
+        """Nothing stays open between statements, so that no lock is held while Python thinks."""
+
+        def whole() -> T:
+            try:
+                result = work()
+                self.connection.commit()
+            except BaseException:
+                self.connection.rollback()
+                raise
+            return result
+
+        with self._translated():
+            return self._patiently(whole)
+
+    def _patiently(self, work: Callable[[], T]) -> T:
+        """Works on another thread, so that Ctrl-C reaches this one, which cancels the statement on the server."""
+        if self._worker is None:
+            return work()
+        future = self._worker.submit(work)
+        try:
+            return future.result()
+        except KeyboardInterrupt:
+            while not future.done():
+                self._cancel()
+                wait([future], timeout=0.5)
+            raise
+
+    def _can_cancel(self) -> bool:
+        return self._session is not None
+
+    def _cancel(self) -> None:
+        other = _new_connection(self.connection.engine)
+        try:
+            other.exec_driver_sql(self.render.sql.cancel(self._session))
+            other.commit()
+        finally:
+            other.invalidate()
+
+    def tables(self, schema: tuple[str, ...]) -> list[str]:
+        def listed() -> list[str]:
+            inspector, place = sa.inspect(self.connection), ".".join(schema) or None
+            names = inspector.get_table_names(place)
+            with suppress(NotImplementedError):
+                names += inspector.get_view_names(place)
+            return names
+
+        return self._committed(listed)
+
+    def describe_table(self, table: Ident) -> list[Column]:
+        self.check(self.render.spell(table))
+        place = ".".join(table.parts[:-1]) or None
+        columns = self._committed(lambda: sa.inspect(self.connection).get_columns(table.parts[-1], place))
+        return [Column(column["name"], kind_of_type(column["type"])) for column in columns]
+
+    def describe(self, relation: Sql) -> list[Column]:
+        """Drivers share no names for types, but they all give Python's own values."""
+        columns, theirs = [], self.connection.dialect
+        for name, type_code, *_ in self._description(relation):
+            name = theirs.normalize_name(name) if theirs.requires_name_normalize else name
+            if not isinstance(type_code, type):
+                values = self._fetch(self.render("source/a_value", relation=relation, column=Ident(name)))
+                type_code = type(values[0][0]) if values else str
+            columns.append(Column(name, kind_of_class(type_code)))
+        return columns
+
+    def _description(self, relation: Sql, **options: Any) -> list[Any]:
+        def described() -> list[Any]:
+            probe = str(self.render("source/no_rows", relation=relation))
+            with self.connection.exec_driver_sql(probe, None, options) as result:
+                return list(result.cursor.description)
+
+        return self._committed(described)
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except sa.exc.SQLAlchemyError as error:
+            words = without_secrets(_words(error), self.connection.engine.url)
+            if getattr(error, "connection_invalidated", False):
+                raise DatabaseError(f"The connection to the database was lost: {words}") from None
+            # A data error comes from the user's values or SQL, where the others come from the machine.
+            raise (InputError if isinstance(error, sa.exc.DataError) else DatabaseError)(words) from None
+
+
+def _words(error: Exception) -> str:
+    """The driver's own words, without their number and their excerpt of our SQL."""
+    error = getattr(error, "orig", None) or error
+    numbered = len(error.args) == 2 and isinstance(error.args[0], int)
+    return str(error.args[1] if numbered else error).partition("\nLINE ")[0].strip()

@@ -1,0 +1,14 @@
+from sqlfuzzy.dialects import STANDARD_TYPES, Dialect, backticked, spliced_at_nul
+
+DIALECT = Dialect(
+    name="sqlite",
+    quote_name=backticked,  # a name in double quotes that matches no column is read as text
+    quote_text=spliced_at_nul("char"),
+    types={**STANDARD_TYPES, "double": "REAL"},
+    most_columns=2000,
+    most_aggregates=1000,
+    longest_name=255,
+    renames_tables=True,
+    rolls_back_ddl=True,
+    views_block_changes=True,
+)

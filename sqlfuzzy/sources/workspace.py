@@ -1,32 +1,52 @@
-"""Data files, which are mined in a DuckDB workspace."""
+"""Data files and data frames, which are mined in a DuckDB workspace."""
 
-from collections.abc import Iterator
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from sqlfuzzy.database import Database
 from sqlfuzzy.database.duck import DuckDatabase
 from sqlfuzzy.errors import InputError
-from sqlfuzzy.sources import PathLike, Source
-from sqlfuzzy.sources.relation import Relation, query_relation
+from sqlfuzzy.render import Ident
+from sqlfuzzy.sources import PathLike, Source, files
+from sqlfuzzy.sources.relation import Relation, filtered, query_relation
+
+T = TypeVar("T")
 
 
-class DataFile(Source):
-    def __init__(self, path: Path, workspace: PathLike | None, schema: str | None) -> None:
+class Workspace(Source):
+    """Rows that are in no database, and the DuckDB file for their runs. With no file, the runs are in memory."""
+
+    def __init__(self, workspace: PathLike | None, schema: str | None) -> None:
         super().__init__(schema)
-        self.path = path.resolve()
-        self.data_file = str(self.path)
-        self.workspace = Path(workspace or f"{path.stem}.sqlfuzzy.duckdb").resolve()
+        self.workspace = None if workspace is None else Path(workspace).expanduser().resolve()
+        self._memory: DuckDatabase | None = None
         self._created = False
 
+    @abstractmethod
+    def _rows(self, db: Database, table: str | None, sql: str) -> Relation:
+        """`sql` is the text of the user's --query and --where."""
+
     def _connect(self, *, write: bool, create: bool) -> Database:
-        self._created = not self.workspace.exists()
+        self._created = self._memory is None if self.workspace is None else not self.workspace.exists()
         if self._created and not create:
-            raise InputError(f"There is no run of {self.path.name}: {self.workspace} does not exist. Mine it first.")
-        return DuckDatabase.open(self.workspace, self.schema, write=write)
+            missing = f"{self.workspace} does not exist" if self.workspace else "it has no workspace"
+            raise InputError(f"There is no run of {self.data_file or 'the data frame'}: {missing}. Mine it first.")
+        if self.workspace is None:
+            self._memory = self._memory or DuckDatabase.open(None, (), write=True)
+            db = DuckDatabase.beside(self._memory.connection, self.schema)
+        else:
+            if not self._created and not _is_database(self.workspace):
+                raise InputError(f"{self.workspace} is not a DuckDB file. Name another file with --workspace.")
+            db = DuckDatabase.open(self.workspace, self.schema, write=write)
+        if create and len(self.schema) == 1:
+            db.run("files/create_schema", name=Ident(*self.schema))
+        return db
 
     def _discard(self) -> None:
-        if self._created:
+        if self._created and self.workspace:
             self.workspace.unlink(missing_ok=True)
 
     @contextmanager
@@ -37,8 +57,51 @@ class DataFile(Source):
         finally:
             db.close()
 
-    def _relation(self, db: Database, table: str | None, query: str | None) -> Relation:
-        from sqlfuzzy.sources.files import read_file
+    def relation(self, db: Database, table: str | None, query: str | None = None, where: str | None = None) -> Relation:
+        """TABLE names a sheet, so it may come with a query."""
+        relation = self._rows(db, table, f"{query or ''} {where or ''}")
+        if query is not None:
+            relation = query_relation(db, query, relation)
+        return filtered(db, relation, where) if where else relation
 
-        relation = read_file(db, self.path, table)
-        return relation if query is None else query_relation(db, query, relation)
+
+class DataFile(Workspace):
+    def __init__(self, path: Path, workspace: PathLike | None, schema: str | None) -> None:
+        super().__init__(workspace or f"{files.stem(path)}.sqlfuzzy.duckdb", schema)
+        # A link's own name tells the format.
+        self.path = path.parent.resolve() / path.name
+        self.data_file = str(path.resolve())
+        self._whole = False
+
+    def attempt(self, work: Callable[[], T]) -> T:
+        try:
+            return work()
+        except InputError as error:
+            if self._whole or not files.misled(error, self.path):
+                raise
+        self._whole = True
+        return work()
+
+    def _rows(self, db: Database, table: str | None, sql: str) -> Relation:
+        return files.read_file(db, self.path, table, whole=self._whole, sql=sql)
+
+
+class Frame(Workspace):
+    """A pandas, Polars or Arrow table."""
+
+    def __init__(self, source: object, workspace: PathLike | None, schema: str | None) -> None:
+        from sqlfuzzy.sources.files.frames import as_frame
+
+        super().__init__(workspace, schema)
+        self.frame = as_frame(source)
+
+    def _rows(self, db: Database, table: str | None, sql: str) -> Relation:
+        from sqlfuzzy.sources.files.frames import read_frame
+
+        return read_frame(db, self.frame, table)
+
+
+def _is_database(path: Path) -> bool:
+    # Given a CSV, DuckDB would open a database in memory, and the run would be lost.
+    with path.open("rb") as file:
+        return file.read(12)[8:] == b"DUCK"

@@ -1,0 +1,23 @@
+"""Seeing a run: one HTML page that works offline, and the same charts in a notebook."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlfuzzy.explorer.content import content
+from sqlfuzzy.explorer.document import assemble, check_free, save
+from sqlfuzzy.run.filters import RuleFilter
+from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.sources import PathLike
+
+
+class Page(NamedTuple):
+    path: Path
+    notes: list[str]  # what it lacks
+
+
+def explore(run: Stored, output: PathLike, filter: RuleFilter, *, show_query: bool = False) -> Page:
+    path = Path(output).expanduser()
+    check_free(path)
+    shown = content(run, filter, show_query)
+    save(path, assemble(shown))
+    return Page(path, [*shown["terms"]["notes"], *[shown["left_out"]] * bool(shown["left_out"])])

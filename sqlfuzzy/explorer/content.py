@@ -1,0 +1,105 @@
+"""Gathers everything that the page shows."""
+
+from dataclasses import replace
+from typing import Any
+
+from sqlfuzzy.errors import InputError
+from sqlfuzzy.explain.recompute import Parts, item_parts, select_from_parts
+from sqlfuzzy.explorer import charts
+from sqlfuzzy.explorer.account import account
+from sqlfuzzy.explorer.discretion import Discretion
+from sqlfuzzy.explorer.figures import commonest_items, figures, label
+from sqlfuzzy.explorer.packing import Packed
+from sqlfuzzy.explorer.survey import Survey, is_baskets, survey
+from sqlfuzzy.records import Rule
+from sqlfuzzy.render import Sql
+from sqlfuzzy.run.filters import RuleFilter
+from sqlfuzzy.run.reading import read_rules
+from sqlfuzzy.run.shortlist import short_list
+from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.terminal import counted
+
+MOST_RULES = 100_000
+SOURCE_GONE = "The run's source could not be read, so there are no histograms and no plain ranges."
+
+
+def content(run: Stored, filter: RuleFilter, show_query: bool) -> dict[str, Any]:
+    filter = replace(filter, limit=MOST_RULES) if filter.limit is None else filter
+    chosen = list(read_rules(run, filter))
+    findings = _findings(run)
+    packed = Packed(run, list({rule.rule: rule for rule in [*chosen, *(findings or [])]}.values()))
+    found = survey(run, packed.items)
+    discretion = Discretion(run, found.supports, show_query)
+    drawn = [commonest_items(run, found)] * is_baskets(run) + figures(run, found)
+    unit = "basket" if is_baskets(run) else "row"
+    return {
+        "title": run.details["source"],
+        "summary": _summary(run, unit),
+        "details": run.details,
+        "left_out": _left_out(run, filter, len(chosen), len(packed.rules)),
+        "findings_untested": findings is None,
+        "terms": {"figures": drawn, "notes": [SOURCE_GONE] * found.source_gone},
+        "mining": account(run, discretion),
+        "data": {
+            **packed.data(),
+            "unit": f"{unit}s",
+            "counted": "by weight" if run.weighted else f"{unit}s",
+            "findings": [rule.rule for rule in findings or []],
+            "items": _items(run, packed, found),
+            "selects": {f"{x},{y}": discretion.select(_skeleton(run, x, y)) for x, y in packed.shapes},
+            "charts": {
+                "plot": charts.whole(charts.rules_plot(*map(packed.measure, ("support", "confidence", "lift")))),
+                "matrix": charts.whole(charts.items_matrix()),
+                "terms": [
+                    {"title": each.title, "curves": each.curves, "spec": charts.whole(each.spec)} for each in drawn
+                ],
+            },
+        },
+    }
+
+
+def _findings(run: Stored) -> list[Rule] | None:
+    """None if it needs the source, as under other t-norms than product, and that is gone."""
+    try:
+        return short_list(run)
+    except InputError:
+        return None
+
+
+def _summary(run: Stored, unit: str) -> list[str]:
+    target = run.details["settings"]["target"]
+    counts = [counted(run.details["rows"], unit), counted(run.details["rule_count"], "rule")]
+    return [*counts, *[f"target {target}"] * (target is not None), f"run {run.entry.name}"]
+
+
+def _left_out(run: Stored, filter: RuleFilter, chosen: int, held: int) -> str | None:
+    if held == run.details["rule_count"]:
+        return None
+    which = f"the best by {(filter.sort or 'lift').replace('_', ' ')}" if chosen == filter.limit else "all"
+    if replace(filter, limit=None, sort=None) != RuleFilter():
+        which += " of those that met the filters it was made with"
+    return (
+        f"This page holds {held:,} of the run's {run.details['rule_count']:,} rules: the findings, and {which}. "
+        f"The table {run.entry.name}_rules has every rule."
+    )
+
+
+def _items(run: Stored, packed: Packed, found: Survey) -> dict[int, dict[str, Any]]:
+    return {
+        item.item: {
+            "column": item.column,
+            "term": item.term,
+            "text": label(run, item),
+            "ranges": str(found.plain[item]) if item in found.plain else None,
+            "sql": list(map(str, parts)),
+        }
+        for item, parts in zip(packed.items, item_parts(run, packed.items), strict=True)
+    }
+
+
+def _skeleton(run: Stored, conditions: int, outcomes: int) -> str:
+    """A rule's SELECT with a mark for each part of each item, which select.js fills. No SQL can hold a NUL."""
+    marks = [
+        Parts(*(Sql(f"\0{n},{part}\0") for part in range(len(Parts._fields)))) for n in range(conditions + outcomes)
+    ]
+    return str(select_from_parts(run, marks[:conditions], marks[conditions:]))

@@ -1,0 +1,67 @@
+"""Puts the page together as one file, and saves it."""
+
+import os
+from base64 import b64encode
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from sqlfuzzy.errors import InputError
+from sqlfuzzy.explorer.charts import VEGA_LITE
+
+# How a page of ours starts. Nothing else is ever overwritten.
+MARK = "<!DOCTYPE html>\n<!-- sqlfuzzy explorer -->"
+_PARTS = Path(__file__).with_name("page")
+_STYLES = ("base", "sections")
+_SCRIPTS = ("data", "words", "select", "findings", "filters", "table", "plots", "linking", "rule", "tabs")
+
+
+def assemble(content: dict[str, Any]) -> str:
+    import vl_convert
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_PARTS),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    scripts = [vl_convert.javascript_bundle(vl_version=VEGA_LITE), _joined(_SCRIPTS, "js")]
+    # The page's policy lets the browser run these two scripts and no other.
+    hashes = [f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'" for script in scripts]
+    template = environment.get_template("page.html.j2")
+    return template.render(content, mark=MARK, scripts=scripts, hashes=hashes, style=_joined(_STYLES, "css"))
+
+
+def check_free(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if path.exists() and not (path.is_file() and _is_ours(path)):
+        raise InputError(f"{path} exists and is not an explorer page, so it is left alone. Choose another name.")
+
+
+def save(path: Path, page: str) -> None:
+    """An earlier page stays whole until the new one is, and passes on who may read it."""
+    path = path.resolve()
+    spare = path.with_name(f".sqlfuzzy-{os.urandom(4).hex()}.html")
+    try:
+        spare.touch(path.stat().st_mode & 0o777 if path.exists() else 0o666, exist_ok=False)
+        spare.write_bytes(page.encode(errors="replace"))
+        check_free(path)
+        spare.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        spare.unlink(missing_ok=True)
+
+
+def _is_ours(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(MARK)) == MARK.encode()
+
+
+def _joined(names: tuple[str, ...], suffix: str) -> str:
+    return "\n".join((_PARTS / f"{name}.{suffix}").read_text(encoding="utf-8") for name in names)

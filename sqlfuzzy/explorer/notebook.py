@@ -1,0 +1,92 @@
+"""A run in a notebook: its findings as a table, and the explorer's charts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlfuzzy.explorer import charts
+from sqlfuzzy.explorer.figures import Figure, commonest_items, figures, label
+from sqlfuzzy.explorer.survey import is_baskets, survey
+from sqlfuzzy.html_table import html_table
+from sqlfuzzy.records import in_words
+from sqlfuzzy.run.filters import RuleFilter
+from sqlfuzzy.run.reading import read_rules
+from sqlfuzzy.run.shortlist import short_list
+from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.terminal import counted, percent
+
+MOST_POINTS = 5000
+_MEASURES = ("support", "confidence", "lift")
+_COUNTS = {"rule_count": "rule", "itemset_count": "itemset", "rows": "row"}
+
+
+@dataclass(frozen=True, repr=False)
+class Chart:
+    """A Vega-Lite chart. `altair.Chart.from_dict(chart.spec)` takes it further."""
+
+    spec: charts.Spec
+
+    def to_svg(self) -> str:
+        import vl_convert
+
+        return str(vl_convert.vegalite_to_svg(self.spec, vl_version=charts.VEGA_LITE, allowed_base_urls=[]))
+
+    def to_png(self, scale: float = 2) -> bytes:
+        import vl_convert
+
+        return bytes(
+            vl_convert.vegalite_to_png(self.spec, vl_version=charts.VEGA_LITE, scale=scale, allowed_base_urls=[])
+        )
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, Any]:
+        """The picture is for viewers that cannot draw Vega-Lite, such as a notebook's preview."""
+        return {"application/vnd.vegalite.v5+json": self.spec, "image/svg+xml": self.to_svg()}
+
+    def __repr__(self) -> str:
+        return "<Chart: show it in a notebook, or call to_svg() or to_png()>"
+
+
+def run_table(run: Stored) -> str:
+    rows = [
+        (
+            rule.rule,
+            in_words(rule.antecedent),
+            in_words(rule.consequent),
+            *map(percent, (rule.support, rule.confidence, rule.base_rate)),
+            rule.lift,
+        )
+        for rule in short_list(run)
+    ]
+    counts = ", ".join(counted(run.details[key], noun) for key, noun in _COUNTS.items())
+    caption = f"Run {run.entry.name}: {counts}. {'Its short list:' if rows else 'Its short list is empty.'}"
+    return html_table(("rule", "if", "then", "support", "confidence", "base rate", "lift"), rows, caption)
+
+
+def plot_terms(run: Stored, columns: Sequence[str] = ()) -> Chart:
+    found = survey(run, only=[item for column in columns for item in run.matching(column)])
+    drawn = [commonest_items(run, found)] * (is_baskets(run) and not columns) + figures(run, found)
+    apart = {"scale": dict.fromkeys(("color", "strokeDash"), "independent")}
+    return Chart(charts.whole({"concat": list(map(_titled, drawn)), "columns": 2, "spacing": 30, "resolve": apart}))
+
+
+def plot_rules(run: Stored, filter: RuleFilter) -> Chart:
+    filter = replace(filter, limit=MOST_POINTS) if filter.limit is None else filter
+    points = [
+        {
+            "rule": rule.rule,
+            "sentence": " ⇒ ".join(
+                " and ".join(label(run, item) for item in side) for side in (rule.antecedent, rule.consequent)
+            ),
+            **{name: rule.measures[name] for name in _MEASURES},
+        }
+        for rule in read_rules(run, filter)
+    ]
+    spec = charts.rules_plot(*([point[name] for point in points] for name in _MEASURES))
+    title = f"{len(points):,} of {run.details['rule_count']:,} rules"
+    if len(points) == filter.limit:
+        title += f", the best by {filter.sort or 'lift'}"
+    return Chart(charts.whole({**spec, "title": title, "data": {"values": points[::-1]}}))
+
+
+def _titled(figure: Figure) -> charts.Spec:
+    return {**figure.spec, "title": {"text": figure.title, "subtitle": figure.lines}}

@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlfuzzy.fuzzify.items import item_row, make_items
-from sqlfuzzy.fuzzify.rows import Rows, values_select
+from sqlfuzzy.fuzzify.rows import Rows
 from sqlfuzzy.mining.data import ITEMS_LAYOUT, CountingPlan, Level
 from sqlfuzzy.mining.job import Job
 from sqlfuzzy.render import Ident
@@ -27,7 +27,7 @@ class Table:
     sums: dict[int, float]  # by item
     items_table: Ident
     item_totals: Ident
-    values_sql: str
+    counted: set[int] | None = None  # the only items that may be frequent
 
     def __post_init__(self) -> None:
         self.row_count, self.total, self.sample_size = self.rows.count, self.rows.total, self.rows.sample_size
@@ -36,12 +36,21 @@ class Table:
 
     def frequent_items(self, min_support: float) -> list[Item]:
         least = forgiving(min_support) * self.total
-        return [item for item in self.items if self.sums[item.item] >= least and item.side != "none"]
+        items = [item for item in self.items if self.counted is None or item.item in self.counted]
+        return [item for item in items if self.sums[item.item] >= least and item.side != "none"]
 
     def plan(self, min_support: float, first: Level) -> CountingPlan:
         from sqlfuzzy.mining.plans import choose_plan
 
         return choose_plan(self.job, self, min_support)
+
+    def held_out(self, frequent: set[int]) -> "Table | None":
+        if self.rows.held is None:
+            return None
+        items = [item for item in self.items if item.item in frequent]
+        sums = dict.fromkeys(self.sums, 0.0) | _item_sums(self.job, self.rows.held, items, {})
+        totals = _totals_table(self.job, items, sums)
+        return replace(self, rows=self.rows.held, sums=sums, item_totals=totals, counted=frequent)
 
     def apart(self) -> None:
         return None
@@ -51,7 +60,8 @@ class Table:
             {"name": each.name, "source": each.source, "part": each.part, "reads": each.reads}
             for each in self.rows.attributes
         ]
-        return {"kind": "table", "attributes": attributes, "values_sql": self.values_sql}
+        values_sql, fixes = str(self.rows.over_source), list(self.rows.fixes)
+        return {"kind": "table", "attributes": attributes, "values_sql": values_sql, "fixes": fixes}
 
 
 def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> Table:
@@ -72,14 +82,16 @@ def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> T
     columns = _degree_columns(sorted(commonest, key=lambda item: item.item), db.dialect.longest_name)
     items_table = owner.table("items", ITEMS_LAYOUT)
     db.insert(items_table, [item_row(item, columns.get(item)) for item in items])
-    values = values_select(db, relation, rows.attributes, settings.weight, rows.target)
-    owner.view("degrees", db.render("fuzzify/degrees_view", values=values, columns=columns))
+    owner.view("degrees", db.render("fuzzify/degrees_view", values=rows.over_source, columns=columns))
     if db.dialect.views_block_changes and not settings.keep_view:
         owner.drop_view("degrees")
+    return Table(job, rows, items, sums, items_table, _totals_table(job, items, sums))
 
-    totals, _ = owner.work("sums", {"i1": "integer", "o": "integer", "total": "double"})
-    db.insert(totals, [(item.item, item.o, sums[item.item]) for item in items])
-    return Table(job, rows, items, sums, items_table, totals, str(values))
+
+def _totals_table(job: Job, items: list[Item], sums: dict[int, float]) -> Ident:
+    totals, _ = job.owner.work("sums", {"i1": "integer", "o": "integer", "total": "double"})
+    job.db.insert(totals, [(item.item, item.o, sums[item.item]) for item in items])
+    return totals
 
 
 def _item_sums(job: Job, rows: Rows, items: list[Item], counted: dict[tuple[str, str], float]) -> dict[int, float]:

@@ -13,17 +13,21 @@ _POWER = {"min": 0.72, "other": 0.72, "product": 0.93, "yager": 0.93, "lukasiewi
 
 def forecast(task: Task, longest: int) -> list[float]:
     """Candidates by length, were the columns independent: the itemsets whose average subset is frequent."""
-    step = max(-math.log(task.min_support), 1e-9) / STEPS
+    step = max(_rarity(task.min_support), 1e-9) / STEPS
     # For each length, the itemsets by their rarity, which is -log(support) in steps.
     counts: list[dict[int, float]] = [{0: 1.0}, *(defaultdict(float) for _ in range(longest))]
     for _, items in groupby(task.items, lambda item: item.o):
         rarities: dict[int, int] = defaultdict(int)
         for item in items:
             power = 0.93 if item.definition.is_crisp else _POWER[task.form.kind]
-            rarities[min(STEPS, round(-math.log(task.support(item)) * power / step))] += 1
+            rarities[min(STEPS, round(_rarity(task.support(item)) * power / step))] += 1
         for k in range(longest, 0, -1):
             for before, n in counts[k - 1].items():
                 for rarity, choices in rarities.items():
                     if (before + rarity) * (k - 1) <= STEPS * k:
                         counts[k][before + rarity] += n * choices
     return [sum(by_rarity.values()) for by_rarity in counts]
+
+
+def _rarity(support: float) -> float:
+    return -math.log(max(support, 1e-12))

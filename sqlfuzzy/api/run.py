@@ -1,6 +1,6 @@
 """A finished run, as Python sees it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +16,8 @@ from sqlfuzzy.sources import PathLike, Source
 from sqlfuzzy.terms import Item
 
 if TYPE_CHECKING:
+    from sqlfuzzy.explain.explanation import Explanation
+    from sqlfuzzy.explain.scoring import Scores
     from sqlfuzzy.explorer.notebook import Chart
 
 
@@ -81,6 +83,32 @@ class Run:
         with self._open() as run:
             rows = run.db.query("run/level", table=run.table(f"{letter}{k}"), k=k) if k <= len(self.levels) else []
             return Results([*(f"i{n}" for n in range(1, k + 1)), *more], rows)
+
+    def explain(self, rule: int | Rule | None = None, **options: Any) -> "Explanation":
+        """One rule, by its number or as `antecedent` and `consequent`, which need not have been found."""
+        from sqlfuzzy.explain.rule import Question, explain
+
+        with self._open() as run:
+            return explain(run, rule, Question.of(options))
+
+    def truths(self, rules: Iterable[Rule | int]) -> Results[Rule]:
+        """These rules with five more measures, truth_dienes to truth_product, counted from the source."""
+        from sqlfuzzy.explain.numbers import numbered_rules
+        from sqlfuzzy.explain.truths import truth_names, with_truths
+
+        with self._open() as run:
+            return Results(
+                [*rule_columns(run), *truth_names(run)], with_truths(run, numbered_rules(run, rules)), Rule.flat
+            )
+
+    def apply(
+        self, table: object = None, *, rule: Iterable[Rule | int] | int | None = None, **options: Any
+    ) -> "Scores":
+        """Scores other rows into a new table. The keywords are the options of `apply`: key, into, predict."""
+        from sqlfuzzy.explain.scoring import Scoring, apply
+
+        with self._open(write=True) as run:
+            return apply(run, self._source, table, rule, Scoring.of(options))
 
     def explore(self, output: PathLike, *, show_query: bool = False, **filters: Any) -> Path:
         """Writes one HTML file for exploring the run offline. The keywords of `rules()` choose its rules."""

@@ -18,6 +18,8 @@ _COMMANDS = {
     "suggest": "mining",
     "rules": "reading",
     "itemsets": "reading",
+    "explain": "explaining",
+    "apply": "explaining",
     "explore": "exploring",
     "sql": "reading",
     "runs": "reading",

@@ -1,29 +1,38 @@
 """Prints a run's rules or itemsets in the format asked for."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import click
 
-from sqlfuzzy.records import SHOWN, Itemset
+from sqlfuzzy.records import SHOWN, Itemset, Rule
 from sqlfuzzy.run.filters import ItemsetFilter, RuleFilter
 from sqlfuzzy.run.reading import ITEMSET_COLUMNS, read_itemsets, read_rules, rule_columns
 from sqlfuzzy.run.stored import Stored
 from sqlfuzzy.terminal import counted, formats, screens
 
 
-def print_rules(run: Stored, filter: RuleFilter, format: str) -> None:
-    if format == "csv":
-        write(formats.rules_csv(rule_columns(run), read_rules(run, filter)))
-    elif format == "json":
-        write(formats.rules_json(_head(run, "rule_count"), rule_columns(run), read_rules(run, filter)))
-    elif filter == RuleFilter():
+def print_rules(run: Stored, filter: RuleFilter, format: str, truths: bool = False) -> None:
+    if format == "table" and filter == RuleFilter() and not truths:
         _print_findings(run)
+    elif format == "table":
+        _print_listed(run, filter, truths)
     else:
-        _print_listed(run, filter)
+        rules, more = _read(run, filter, truths)
+        columns, head = [*rule_columns(run), *more], _head(run, "rule_count")
+        write(formats.rules_csv(columns, rules) if format == "csv" else formats.rules_json(head, columns, rules))
+
+
+def _read(run: Stored, filter: RuleFilter, truths: bool) -> tuple[Iterable[Rule], list[str]]:
+    """The rules, and the names of the measures added to them."""
+    if not truths:
+        return read_rules(run, filter), []
+    from sqlfuzzy.explain.truths import truth_names, with_truths
+
+    return with_truths(run, list(read_rules(run, filter))), list(truth_names(run))
 
 
 def _print_findings(run: Stored) -> None:
@@ -44,10 +53,10 @@ def _print_findings(run: Stored) -> None:
         click.echo(_rest(run, "rule"))
 
 
-def _print_listed(run: Stored, filter: RuleFilter) -> None:
-    rules = list(read_rules(run, filter if filter.limit is not None else replace(filter, limit=SHOWN)))
-    if rules:
-        click.echo(screens.rules_table(rules, [filter.sort] if filter.sort in run.measures else []) + "\n")
+def _print_listed(run: Stored, filter: RuleFilter, truths: bool = False) -> None:
+    found, more = _read(run, filter if filter.limit is not None else replace(filter, limit=SHOWN), truths)
+    if rules := list(found):
+        click.echo(screens.rules_table(rules, [*(name for name in run.measures if name == filter.sort), *more]) + "\n")
     click.echo(_footer(run, len(rules), "rule"))
 
 

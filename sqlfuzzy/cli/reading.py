@@ -27,11 +27,13 @@ def opened(source: str, run: str | None, schema: str | None, workspace: str | No
 @source_options
 @run_option
 @options_of(RuleFilter)
+@click.option("--truths", is_flag=True, help="Add the five implication truths, counted from the source.")
 @format_option
 def rules(source: str, run: str | None, schema: str | None, workspace: str | None, format: str, **given: Any) -> None:
     """Read a run's rules again, filtered and sorted."""
+    truths = given.pop("truths")
     with opened(source, run, schema, workspace) as stored:
-        print_rules(stored, RuleFilter.of(given), format)
+        print_rules(stored, RuleFilter.of(given), format, truths)
 
 
 @click.command()

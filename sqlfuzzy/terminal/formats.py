@@ -43,7 +43,7 @@ def rules_json(head: Mapping[str, Any], columns: Sequence[str], rules: Iterable[
         f"{numbers(rule.measures.values())}}}"
         for rule in rules
     )
-    return _document(head, "rules", records)
+    return document(head, "rules", records)
 
 
 def itemsets_json(head: Mapping[str, Any], itemsets: Iterable[Itemset]) -> Iterator[str]:
@@ -51,10 +51,10 @@ def itemsets_json(head: Mapping[str, Any], itemsets: Iterable[Itemset]) -> Itera
         f'{{"itemset": {each.itemset}, "items": {_items_json(each.items)}, "support": {each.support:.12g}}}'
         for each in itemsets
     )
-    return _document(head, "itemsets", records)
+    return document(head, "itemsets", records)
 
 
-def _document(head: Mapping[str, Any], key: str, records: Iterable[str]) -> Iterator[str]:
+def document(head: Mapping[str, Any], key: str, records: Iterable[str]) -> Iterator[str]:
     yield f'{json.dumps(head)[:-1]},\n "{key}": ['
     separator = "\n  "
     for record in records:

@@ -1,0 +1,185 @@
+"""The values that a run mined, read again from its source: a row for each record, with x<o> for the columns asked."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from sqlfuzzy import names
+from sqlfuzzy.database import Column, Database
+from sqlfuzzy.errors import DatabaseError, InputError
+from sqlfuzzy.render import Ident, Sql, Text
+from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.sources.relation import Relation
+from sqlfuzzy.terms import Attribute, Item
+
+# The columns to read: each one's number o, and its value.
+Columns = Mapping[Sql, Sql]
+
+
+class SourceGoneError(InputError):
+    """The rows that a run mined can no longer be read."""
+
+
+class Label(NamedTuple):
+    """A column that tells records apart."""
+
+    column: Sql  # its name in the SELECT
+    asked: Columns
+
+
+class Values(Protocol):
+    def value(self, item: Item) -> Sql:
+        """What `select` needs to know of the item's column."""
+
+    def labels(self, show: Sequence[str]) -> dict[str, Label]: ...
+
+    def select(self, columns: Columns) -> Sql: ...
+
+
+def values_of(run: Stored) -> Values:
+    if is_baskets(run):
+        return _BasketValues(run)
+    return _TableValues(run) if run.details["settings"]["holdout"] is None else _SplitValues(run)
+
+
+def is_baskets(run: Stored) -> bool:
+    return bool(run.details["kind"] == "baskets")
+
+
+def place(o: int) -> Sql:
+    return Sql(f"{o:d}")
+
+
+def value_of(db: Database, attribute: Attribute, column: Column) -> Sql:
+    return db.render.macros("fuzzify/value").value(attribute, column)
+
+
+class _TableValues:
+    def __init__(self, run: Stored) -> None:
+        self.run, self.settings, stored = run, run.details["settings"], run.details["relation"]
+        self.attributes = [Attribute(**each) for each in run.details["attributes"]]
+        self.relation = Relation(run.details["source"], Sql(stored["sql"]), [Column(**c) for c in stored["columns"]])
+
+    def value(self, item: Item) -> Sql:
+        return self._value(self.attributes[item.o - 1])
+
+    def labels(self, show: Sequence[str]) -> dict[str, Label]:
+        """By default the first column if it was not mined, as that is where identifiers stand."""
+        columns, first = {column.name: column for column in self.relation.columns}, self.relation.columns[0]
+        wanted = names.resolve_list("column", show, columns)
+        if not wanted and first.kind != "other" and all(each.source != first.name for each in self.attributes):
+            wanted = [first.name]
+        found = {}
+        for o, name in enumerate(wanted, len(self.attributes) + 1):
+            has_fraction = columns[name].kind in ("number", "float") and not columns[name].written
+            attribute = Attribute(name, name, reads="number" if has_fraction else "text")
+            found[name] = Label(Sql(f"x{o:d}"), {place(o): self._value(attribute)})
+        return found
+
+    def select(self, columns: Columns) -> Sql:
+        weight = self.relation.column(self.settings["weight"]) if self.run.weighted else None
+        target = None
+        if self.settings["target"] is not None:
+            attributes = {each.name: each for each in self.attributes}
+            target = self._value(attributes[names.column_and_term(self.settings["target"], attributes)[0]])
+        context = {"relation": self.relation.sql, "weight": weight, "target": target}
+        return self.run.db.render("explain/table_values", columns=columns, **context)
+
+    def _value(self, attribute: Attribute) -> Sql:
+        return value_of(self.run.db, attribute, self.relation.column(attribute.source))
+
+
+@dataclass
+class _SplitValues:
+    """Which rows --holdout set aside depends on all their values, so these are read just as the run read them."""
+
+    run: Stored
+
+    def value(self, item: Item) -> Sql:
+        return Sql(f"x{item.o:d}")
+
+    def labels(self, show: Sequence[str]) -> dict[str, Label]:
+        if show:
+            raise InputError("--show is not for runs with --holdout, whose rows are known only by their mined values.")
+        return {}
+
+    def select(self, columns: Columns) -> Sql:
+        mined = Sql(self.run.details["values_sql"])
+        return self.run.db.render("explain/mined_values", columns=columns, select=mined, weighted=self.run.weighted)
+
+
+@dataclass
+class _BasketValues:
+    run: Stored
+
+    def value(self, item: Item) -> Sql:
+        return self.run.db.render.spell(Text(item.column))
+
+    def labels(self, show: Sequence[str]) -> dict[str, Label]:
+        if show:
+            raise InputError("--show is for tables. A basket is shown by its name and the rule's items.")
+        return {self.run.details["settings"]["basket"]: Label(Sql("basket"), {})}
+
+    def select(self, columns: Columns) -> Sql:
+        return self.run.db.render.macros("baskets/stored").pivot(self.run, columns)
+
+
+@contextmanager
+def read_once(db: Database, select: Sql) -> Iterator[Ident | Sql]:
+    """Something to read a SELECT's rows by. It is a copy if the engine has scratch space, so a file is parsed once."""
+    scratch = db.scratch()
+    if scratch is None:
+        subquery = db.render.sql.subquery(select)
+        db.query("source/no_rows", relation=subquery)
+        yield subquery
+        return
+    copy = Ident(*scratch, f"sqlfuzzy_values_{os.urandom(4).hex()}")
+    db.run("objects/create_as", name=copy, select=select)
+    try:
+        yield copy
+    finally:
+        with suppress(DatabaseError):
+            db.run("objects/drop", name=copy, is_view=False)
+
+
+@contextmanager
+def reread(run: Stored, items: Iterable[Item], labels: Iterable[Label] = ()) -> Iterator[Ident | Sql]:
+    """The values of these items, from the source as it is now."""
+    values = values_of(run)
+    columns = {place(item.o): values.value(item) for item in items}
+    select = values.select(columns | {o: value for label in labels for o, value in label.asked.items()})
+    with ExitStack() as stack:
+        try:
+            relation = stack.enter_context(read_once(run.db, select))
+        except (DatabaseError, InputError) as error:
+            raise SourceGoneError(f"The source of the run {run.entry.name} can no longer be read: {error}") from None
+        yield relation
+
+
+class Means(NamedTuple):
+    rows: int
+    total: float
+    sample_size: float
+    means: list[float]
+
+
+def means(run: Stored, values: Ident | Sql, items: Iterable[Item], expressions: Sequence[Sql]) -> Means:
+    """The mean of each expression over the items' degrees d<item>, in one scan for each batch."""
+    rows, size = {"sql": values, "weighted": run.weighted}, run.db.dialect.most_aggregates - 3
+    items, found = list(dict.fromkeys(items)), []
+    for start in range(0, len(expressions), size):
+        batch = expressions[start : start + size]
+        [(count, total, squares, *sums)] = run.db.query(
+            "explain/sums", rows=rows, items=items, weighted=run.weighted, expressions=batch
+        )
+        if not total:
+            raise SourceGoneError(f"The source of the run {run.entry.name} no longer has any rows.")
+        found += [float(each) / float(total) for each in sums]
+    return Means(int(count), float(total), float(total) ** 2 / float(squares), found)
+
+
+def degree_in(run: Stored, items: Iterable[Item], tnorm: tuple[str, float | None] | None = None) -> Sql:
+    """A record's degree in an itemset, under the run's t-norm unless another is given."""
+    return run.db.render.tnorm(tnorm or run.tnorm, [Sql(f"d{item.item:d}") for item in items])

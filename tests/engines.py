@@ -4,6 +4,7 @@ import datetime
 import os
 import sqlite3
 from contextlib import closing, contextmanager
+from typing import ClassVar
 
 import duckdb
 import pytest
@@ -12,7 +13,7 @@ import pytest
 class Engine:
     """`source` is what the product is given, and `name` the engine."""
 
-    types = {
+    types: ClassVar = {
         int: "BIGINT",
         float: "DOUBLE PRECISION",
         str: "TEXT",

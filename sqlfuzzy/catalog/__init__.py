@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -10,9 +11,8 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from sqlfuzzy import names
-from sqlfuzzy.database import Database
+from sqlfuzzy.database import Database, Row
 from sqlfuzzy.errors import DatabaseError, InputError, listing, unknown
-from sqlfuzzy.render import Sql
 
 FORMAT_VERSION = 1
 # A run only moves forward through these, so its latest entry is the one furthest along.
@@ -29,8 +29,10 @@ _LAYOUTS = {
         "data_file": "document",
         "details": "document",
     },
-    names.OBJECTS: {"run_id": "text", "name": "text", "kind": "text", "state": "text", "definition": "document"},
+    names.OBJECTS: {"run_id": "text", "name": "text", "kind": "text", "state": "text", "seq": "integer"},
 }
+_LONGEST_SUFFIX = len("_itemset_keys")
+_ELSEWHERE = "Name a place that you may write to with --schema or, for a file, --workspace."
 
 
 @dataclass(frozen=True)
@@ -46,39 +48,59 @@ class Entry:
 
     @property
     def spare_name(self) -> str:
-        """The prefix of work tables, and of a run that is built to replace another."""
+        """The prefix of all that the run makes until it is whole. No other object has it."""
         return f"sqlfuzzy_{self.run_id}"
 
 
 class Owned(NamedTuple):
     name: str
     kind: str  # table or view
-    definition: str | None = None  # a view's SELECT, where a swap will need it
+    seq: int  # a view comes after what it reads
 
 
 class Catalog:
     def __init__(self, db: Database) -> None:
         self.db = db
         self._runs, self._objects = db.ident(names.RUNS), db.ident(names.OBJECTS)
-        self._exists = False
+        self._made: set[str] = set()
 
     def existing(self) -> set[str]:
-        return {name.lower() for name in self.db.tables(self.db.schema)}
+        found = {name.lower() for name in self.db.tables(self.db.schema)}
+        self._made = found & set(_LAYOUTS)
+        return found
 
     def runs(self) -> list[Entry]:
         """The runs that are not dropped, oldest first."""
-        self._exists = self._exists or self.existing() >= set(_LAYOUTS)
-        if not self._exists:
+        if names.RUNS not in (self._made or self.existing()):
             return []
-        with self.db.step(None):
-            rows = self.db.query("catalog/runs", runs=self._runs, dropped=STATES.index("dropped"))
-        return list({row[0]: Entry(*row[:-1], details=json.loads(row[-1])) for row in rows}.values())  # type: ignore[misc]
+        rows = self._read("catalog/runs", names.RUNS, dropped=STATES.index("dropped"))
+        latest = {row[0]: row for row in rows}.values()
+        return [Entry(*row[:-1], details=json.loads(row[-1])) for row in latest]  # type: ignore[misc]
+
+    def state(self, entry: Entry) -> str:
+        return next((run.state for run in self.runs() if run.run_id == entry.run_id), "dropped")
+
+    def objects(self, entry: Entry) -> list[Owned]:
+        """The objects that have their real names."""
+        return [Owned(*row) for row in self._read("catalog/objects", names.OBJECTS, run=entry.run_id)]
+
+    def _read(self, template: str, table: str, **context: Any) -> list[Row]:
+        try:
+            with self.db.step(None):
+                return self.db.query(template, table=self.db.ident(table), **context)
+        except DatabaseError as error:
+            raise _refusal(error, f"The table {table} is not sqlfuzzy's, or may not be read") from None
 
     def find(self, name: str | None, data_file: str | None) -> Entry:
         """A finished run: the one named, or else the latest."""
         runs = self.runs()
         runs = [run for run in runs if data_file in (None, run.data_file)] if name is None else self.named(name, runs)
         finished = [run for run in runs if run.state == "finished"]
+        if swapping := [run for run in runs[-1:] if run.state == "swapping"]:
+            raise InputError(
+                f"The run {swapping[0].name!r} is being replaced. If that broke off, the next command of an account "
+                "that may write here finishes it, within two minutes."
+            )
         if not finished and name is not None:
             raise InputError(f"The run {name!r} is unfinished: it is still going, or it broke off and can be dropped.")
         if not finished:
@@ -92,37 +114,72 @@ class Catalog:
             return found
         raise unknown("run", name, [run.name for run in runs])
 
-    def free_name(self, wanted: str | None, replacing: bool, runs: list[Entry]) -> str:
-        """A name that no run has and whose objects would overwrite nothing."""
-        existing, taken = self.existing(), {run.name for run in runs}
+    def free_name(self, wanted: str | None, replacing: bool) -> tuple[str, list[Entry]]:
+        """A name that no run has and whose objects would overwrite nothing, and the runs that there are."""
+        existing = self.existing()
+        runs = self.runs() if self._made else []
+        taken = {run.name for run in runs}
         if wanted is None:
             numbered = (f"fuzzy{n}" for n in count(1))
-            return next(name for name in numbered if name not in taken and not names.wanted_by(name, existing))
+            return next(name for name in numbered if name not in taken and not names.wanted_by(name, existing)), runs
         name = names.run_name(wanted)
+        if len(name) > (most := self.db.dialect.longest_name - _LONGEST_SUFFIX):
+            raise InputError(f"On this database, a run's name has {most} characters at most.")
         if name in taken and not replacing:
             raise InputError(f"There is a run named {name!r} already. Add --replace, or choose another --name.")
-        owned = {each.name for run in runs if run.name == name for each in self.objects(run)}
+        self.make_way(name, [run for run in runs if run.name == name], existing)
+        return name, runs
+
+    def make_way(self, name: str, old: list[Entry], existing: set[str]) -> None:
+        """Raises unless a run of this name can take the place of the old ones."""
+        owned = {each.name for run in old for each in self.removable(run, "replace")}
         if in_the_way := sorted(names.wanted_by(name, existing - owned)):
             raise InputError(
                 f"A run named {name!r} would overwrite {listing(in_the_way)}, which it does not own. "
                 "Choose another --name."
             )
-        return name
 
-    def claim(self, wanted: str | None, replacing: bool, data_file: str | None) -> tuple[Entry, bool]:
-        """Starts a run, and says whether another has its name. It needs no lock and no unique key."""
-        self._create()
-        while True:
-            runs = self.runs()
-            name = self.free_name(wanted, replacing, runs)
-            serial = max((run.serial for run in runs), default=0) + 1
-            entry = self.log(Entry(os.urandom(4).hex(), name, serial, data_file=data_file), "running")
-            rivals = {run.run_id for run in self.runs() if run.name == name} - {entry.run_id}
-            if rivals <= {run.run_id for run in runs}:
-                return entry, bool(rivals)
-            # Whoever sees a newcomer steps back. If both do, a random pause parts them.
-            self.log(entry, "dropped")
-            time.sleep(os.urandom(1)[0] / 1000)
+    def removable(self, entry: Entry, verb: str) -> list[Owned]:
+        """The run's objects. It raises if they cannot all be dropped."""
+        if entry.format_version > FORMAT_VERSION:
+            raise InputError(f"The run {entry.name!r} has format {entry.format_version}. Upgrade sqlfuzzy first.")
+        objects = self.objects(entry)
+        if objects and (select := self.db.render.sql.dependents(self.db.schema, [each.name for each in objects])):
+            with self.db.step(None):
+                views = sorted(name.strip() for (name,) in self.db.fetch(select))
+            if views:
+                raise InputError(f"Cannot {verb} the run {entry.name!r}: {listing(views)} reads it. Drop that first.")
+        return objects
+
+    def claim(self, run_id: str, wanted: str | None, replacing: bool, data_file: str | None) -> Entry | None:
+        """Starts a run. On an engine with no lock, it may meet a rival for the name, and step back."""
+        try:
+            with self.db.step(None), self.db.exclusively() as alone:
+                name, runs = self.free_name(wanted, replacing)
+                serial = max((run.serial for run in runs), default=0) + 1
+                entry = Entry(run_id, name, serial, data_file=data_file)
+                self._create(entry)
+                entry = self.log(entry, "running")
+                if alone or {run.run_id for run in self.runs() if run.name == name} <= {
+                    run.run_id for run in (entry, *runs)
+                }:
+                    return entry
+                self.log(entry, "dropped")
+        except DatabaseError as error:
+            raise _refusal(error, "Cannot create the run's tables here") from None
+        time.sleep(os.urandom(1)[0] / 1000)  # if both have stepped back, this parts them
+        return None
+
+    def _create(self, entry: Entry) -> None:
+        if names.OBJECTS in self._made:
+            self.objects(entry)  # proves that the table is ours, before any row goes in
+        for name in sorted(set(_LAYOUTS) - self._made):
+            try:
+                self.db.run("objects/create_table", name=self.db.ident(name), layout=_LAYOUTS[name])
+            except DatabaseError:
+                if self.db.dialect.rolls_back_ddl or name not in self.existing():  # or else a rival has made it
+                    raise
+        self._made = set(_LAYOUTS)
 
     def log(self, entry: Entry, state: str, details: dict[str, Any] | None = None) -> Entry:
         now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S")
@@ -132,71 +189,48 @@ class Catalog:
             self.db.insert(self._runs, [(*row, entry.data_file, json.dumps(entry.details))])
         return entry
 
-    def objects(self, entry: Entry) -> list[Owned]:
-        with self.db.step(None):
-            return [Owned(*row) for row in self.db.query("catalog/objects", objects=self._objects, run=entry.run_id)]
-
     def record(self, entry: Entry, objects: Iterable[Owned], state: str) -> None:
         """Logs objects as `owned`, which must come before making them, or as `gone`."""
         with self.db.step(None):
-            self.db.insert(self._objects, [(entry.run_id, *each[:2], state, each.definition) for each in objects])
-
-    def remove(self, entry: Entry, objects: list[Owned]) -> None:
-        existing = self.existing()
-        removed = []
-        try:
-            for each in _in_order(objects)[::-1]:
-                if each.name in existing:
-                    self.db.run("objects/drop", name=self.db.ident(each.name), is_view=each.kind == "view")
-                removed.append(each)
-        finally:
-            self.record(entry, removed, "gone")
+            self.db.insert(self._objects, [(entry.run_id, each.name, each.kind, state, each.seq) for each in objects])
 
     def drop(self, entry: Entry) -> None:
-        if entry.format_version > FORMAT_VERSION:
-            raise InputError(f"The run {entry.name!r} has format {entry.format_version}. Upgrade sqlfuzzy to drop it.")
-        self.log(entry, "dropping")
-        self.remove(entry, self.objects(entry))
+        if entry.state == "running":
+            # If it is still going, it must learn that it is over, and let go of its tables.
+            self.log(entry, "dropping")
+            self.db.stop_signed(entry.spare_name)
+        with self.db.step(None), self.db.exclusively():
+            self.remove(entry)
+
+    def remove(self, entry: Entry) -> None:
+        """Drops a run, for a caller that has the catalog to itself."""
+        objects, at_once = self.removable(entry, "drop"), self.db.dialect.rolls_back_ddl
+        if not at_once:
+            self.log(entry, "dropping")
+        existing = self.existing()
+        for each in reversed(objects):
+            # A table that still has its spare name never got its real one, which somebody else may have taken since.
+            never_renamed = self.db.dialect.renames_tables and spare_twin(entry, each.name) in existing
+            if each.name in existing and not never_renamed:
+                self.db.run("objects/drop", name=self.db.ident(each.name), is_view=each.kind == "view")
+            if not at_once:
+                self.record(entry, [each], "gone")
+        self.remove_spare(entry, existing)
         self.log(entry, "dropped")
 
-    def swap(self, entry: Entry) -> Entry:
-        """Gives a whole run, built under its spare name, its real one. Safe to repeat after a crash."""
-        for old in self.runs():
-            if old.name == entry.name and old.run_id != entry.run_id:
-                self.drop(old)
-        spare = [each for each in _in_order(self.objects(entry)) if each.name.startswith(entry.spare_name)]
-        final = [Owned(each.name.replace(entry.spare_name, entry.name), each.kind) for each in spare]
-        self.record(entry, final, "owned")
-        existing = self.existing()
-        for old_view in reversed(spare):
-            if old_view.kind == "view" and old_view.name in existing:
-                self.db.run("objects/drop", name=self.db.ident(old_view.name), is_view=True)
-        for before, after in zip(spare, final, strict=True):
-            if before.kind == "table" and before.name in existing:
-                self.db.execute(self.db.render.sql.rename(self.db.ident(before.name), self.db.ident(after.name)))
-            elif before.definition and after.name not in existing:
-                select = Sql(before.definition.replace(entry.spare_name, entry.name))
-                self.db.run("objects/create_view", name=self.db.ident(after.name), select=select)
-        self.record(entry, spare, "gone")
-        details = json.loads(json.dumps(entry.details).replace(entry.spare_name, entry.name))
-        return self.log(entry, "finished", details)
-
-    def pending_swaps(self) -> list[Entry]:
-        return [run for run in self.runs() if run.state == "swapping"]
-
-    def _create(self) -> None:
-        for name in sorted(set(_LAYOUTS) - self.existing()):
-            try:
-                with self.db.step(None):
-                    self.db.run("objects/create_table", name=self.db.ident(name), layout=_LAYOUTS[name])
-            except DatabaseError as error:
-                if name not in self.existing():  # or else another run has just made it
-                    raise InputError(
-                        f"Cannot create the run's tables here: {error}\n"
-                        "Name a place that you may write to with --schema or, for a file, --workspace."
-                    ) from None
+    def remove_spare(self, entry: Entry, existing: set[str]) -> None:
+        views = sorted((name for name in existing if re.fullmatch(rf"{entry.spare_name}_v\d+", name)), reverse=True)
+        tables = sorted(name for name in existing if name.startswith(f"{entry.spare_name}_") and name not in views)
+        for name in views + tables:
+            self.db.run("objects/drop", name=self.db.ident(name), is_view=name in views)
 
 
-def _in_order(objects: list[Owned]) -> list[Owned]:
-    """Tables before views. `<run>_itemsets` sorts before the one view that reads it, `<run>_rules`."""
-    return sorted(objects, key=lambda each: (each.kind == "view", each.name))
+def spare_twin(entry: Entry, name: str) -> str:
+    return entry.spare_name + name.removeprefix(entry.name)
+
+
+def _refusal(error: DatabaseError, what: str) -> Exception:
+    """Blames the place that the user chose, unless the machine is at fault."""
+    if re.search(r"(?i)was lost|\bfull\b|\bspace\b|I/O|IO error|too large|\block|cancel|interrupt", str(error)):
+        return error
+    return InputError(f"{what}: {error}\n{_ELSEWHERE}")

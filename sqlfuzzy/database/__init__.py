@@ -4,7 +4,7 @@ import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal, NamedTuple
@@ -85,6 +85,10 @@ class Database(ABC):
     def close(self) -> None:
         self.cleanup.close()
 
+    @abstractmethod
+    def exclusively(self) -> AbstractContextManager[bool]:
+        """Keeps other runs out of the catalog, and says whether it can. Where DDL rolls back, it is a transaction."""
+
     def visible_tables(self) -> list[str]:
         """The user's tables and views that need no schema before their names."""
         return self.tables(self.source_schema)
@@ -97,8 +101,14 @@ class Database(ABC):
         self._fetch(self.render("source/no_rows", relation=relation))
 
     def scratch(self) -> tuple[str, ...] | None:
-        """A schema whose tables vanish with this connection, if the engine has a good one."""
+        """A schema whose tables vanish when this closes, if the engine has a good one."""
         return None
+
+    def sign(self, name: str) -> None:  # noqa: B027
+        """Marks this connection, on an engine that goes on with the statement of a client that was killed."""
+
+    def stop_signed(self, name: str) -> None:  # noqa: B027
+        """Cancels the statement of the connection that has this mark."""
 
     def limit(self, threads: int | None, memory: str | None) -> None:  # noqa: B027
         """Caps what an embedded engine uses. A server keeps to its own settings."""
@@ -145,6 +155,10 @@ class Database(ABC):
             yield
         finally:
             self._step = outer
+
+    def log_ahead(self, sql: Sql) -> None:
+        """Logs a statement that will run once the log is written."""
+        self._record(sql, 0, time.perf_counter())
 
     def _record(self, sql: Sql, row_count: int, started: float) -> None:
         if self._step is not None:

@@ -56,8 +56,9 @@ class AlchemyDatabase(Database):
     def __init__(self, connection: sa.Connection, dialect: Dialect, schema: tuple[str, ...]) -> None:
         super().__init__(dialect, schema)
         self.connection = connection
-        self.cleanup.callback(connection.close)
-        self.cleanup.callback(connection.invalidate)
+        self.cleanup.callback(lambda: self.connection.invalidate())
+        self._in_transaction = False
+        self._lost: str | None = None
         self._place: Sequence[Any] | None = None
         self._session: Any = None
         self._worker: ThreadPoolExecutor | None = None
@@ -97,6 +98,7 @@ class AlchemyDatabase(Database):
         return self._committed(lambda: [tuple(row) for row in self.connection.exec_driver_sql(str(sql))])
 
     def stream(self, sql: Sql) -> Generator[list[Row], None, None]:
+        self._ready()
         options = {"stream_results": True}
         with self._translated():
             try:
@@ -106,20 +108,47 @@ class AlchemyDatabase(Database):
             finally:
                 self.connection.rollback()
 
+    @contextmanager
+    def exclusively(self) -> Iterator[bool]:
+        lock, unlock = self.render.sql.lock(self.schema), self.render.sql.unlock(self.schema)
+        try:
+            self._in_transaction = self.dialect.rolls_back_ddl
+            if lock and self._fetch(lock) != [(1,)]:
+                raise DatabaseError("Another run has been holding the catalog for too long. Try again.")
+            yield bool(lock)
+            self._in_transaction = False
+            self._committed(lambda: None)
+        finally:
+            self._in_transaction = False
+            with suppress(SqlfuzzyError):
+                self._committed(lambda: self.connection.rollback())
+                if unlock:
+                    self._fetch(unlock)
+
     def _committed(self, work: Callable[[], T]) -> T:
         """Nothing stays open between statements, so that no lock is held while Python thinks."""
 
         def whole() -> T:
             try:
                 result = work()
-                self.connection.commit()
+                if commits:
+                    self.connection.commit()
             except BaseException:
                 self.connection.rollback()
                 raise
             return result
 
+        self._ready()
+        commits = not self._in_transaction
         with self._translated():
             return self._patiently(whole)
+
+    def _ready(self) -> None:
+        if self._lost:
+            raise DatabaseError(self._lost)
+        if self.connection.invalidated:  # by Ctrl-C inside the driver, and the run has yet to clean up
+            self.connection = _new_connection(self.connection.engine)
+            self._set_up()
 
     def _patiently(self, work: Callable[[], T]) -> T:
         """Works on another thread, so that Ctrl-C reaches this one, which cancels the statement on the server."""
@@ -187,7 +216,8 @@ class AlchemyDatabase(Database):
         except sa.exc.SQLAlchemyError as error:
             words = without_secrets(_words(error), self.connection.engine.url)
             if getattr(error, "connection_invalidated", False):
-                raise DatabaseError(f"The connection to the database was lost: {words}") from None
+                self._lost = f"The connection to the database was lost: {words}"
+                raise DatabaseError(self._lost) from None
             # A data error comes from the user's values or SQL, where the others come from the machine.
             raise (InputError if isinstance(error, sa.exc.DataError) else DatabaseError)(words) from None
 

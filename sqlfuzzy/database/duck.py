@@ -1,7 +1,7 @@
 """DuckDB, through its own Python API."""
 
-import os
 import re
+import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,7 +9,8 @@ from typing import Self, TypeVar
 
 import duckdb
 
-from sqlfuzzy.database import BATCH, ONE_STATEMENT, Column, Database, Kind, Row, kind_by_name
+from sqlfuzzy.database import BATCH, ONE_STATEMENT, Column, Kind, Row, kind_by_name
+from sqlfuzzy.database.embedded import EmbeddedDatabase
 from sqlfuzzy.dialects.duckdb import DIALECT
 from sqlfuzzy.errors import DatabaseError, InputError, SqlfuzzyError
 from sqlfuzzy.render import Ident, Sql, Text
@@ -29,14 +30,15 @@ _KINDS: dict[str, Kind] = {
 _INPUT_FAULTS = (duckdb.ConversionException, duckdb.InvalidInputException)
 
 
-class DuckDatabase(Database):
-    def __init__(self, connection: duckdb.DuckDBPyConnection, schema: tuple[str, ...]) -> None:
-        import threading
+# One process has the file, so a lock between its threads is enough.
+_CATALOG = threading.RLock()
 
+
+class DuckDatabase(EmbeddedDatabase):
+    def __init__(self, connection: duckdb.DuckDBPyConnection, schema: tuple[str, ...]) -> None:
         super().__init__(DIALECT, schema)
         self.connection = connection
         self._local = threading.local()
-        self._scratch: str | None = None
         self._private: list[str] = []  # temporary tables, which other cursors cannot see
 
     @classmethod
@@ -154,13 +156,10 @@ class DuckDatabase(Database):
         described = self.connection.description or ()
         return [Column(name, kind_by_name(str(type_), _KINDS)) for name, type_, *_ in described]
 
-    def scratch(self) -> tuple[str, ...]:
-        # Not TEMP tables, which other cursors cannot see. It spills to disk like them.
-        if self._scratch is None:
-            self._scratch = f"sqlfuzzy_work_{os.urandom(4).hex()}"
-            self._execute(self.render.sql.attach_memory(Ident(self._scratch)))
-            self.cleanup.callback(self._undo, self.render.sql.detach(Ident(self._scratch)))
-        return (self._scratch,)
+    @contextmanager
+    def exclusively(self) -> Iterator[bool]:
+        with _CATALOG, super().exclusively():
+            yield True
 
     def limit(self, threads: int | None, memory: str | None) -> None:
         if threads is not None:
@@ -186,11 +185,6 @@ class DuckDatabase(Database):
             self._execute(self.render.sql.reset(Ident(name)))
             if self._setting(name) != value:
                 self._execute(self.render.sql.set(Ident(name), Text(value)))
-
-    def _undo(self, sql: Sql) -> None:
-        # After a fatal error nothing runs, and that error is the one to tell.
-        with suppress(SqlfuzzyError):
-            self._execute(sql)
 
 
 def _unopened(path: Path | None, cause: str) -> InputError:

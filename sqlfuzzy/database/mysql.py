@@ -1,10 +1,12 @@
 """The catalog and the column types of MySQL and MariaDB."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from sqlfuzzy.database import Column, Database, Kind
 from sqlfuzzy.database.alchemy import AlchemyDatabase
+from sqlfuzzy.errors import DatabaseError
 from sqlfuzzy.render import Ident, Sql
 
 # By their numbers in the client protocol.
@@ -25,6 +27,15 @@ class MysqlDatabase(AlchemyDatabase):
 
     def tables(self, schema: tuple[str, ...]) -> list[str]:
         return [name for (name,) in self._fetch(self.render.sql.tables(schema))]
+
+    def sign(self, name: str) -> None:
+        self._fetch(self.render.sql.sign(name))
+
+    def stop_signed(self, name: str) -> None:
+        [(session,)] = self._fetch(self.render.sql.signed(name))
+        if session is not None:
+            with suppress(DatabaseError):  # it has just ended, or is another account's
+                self._execute(self.render.sql.cancel(session))
 
     def describe(self, relation: Sql) -> list[Column]:
         kinds: dict[str, Kind] = {}

@@ -9,7 +9,8 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Self
 
-from sqlfuzzy.database import BATCH, ONE_STATEMENT, Column, Database, Kind, Row, kind_by_name, statements
+from sqlfuzzy.database import BATCH, ONE_STATEMENT, Column, Kind, Row, kind_by_name
+from sqlfuzzy.database.embedded import EmbeddedDatabase
 from sqlfuzzy.dialects import backticked
 from sqlfuzzy.dialects.sqlite import DIALECT
 from sqlfuzzy.errors import DatabaseError, InputError
@@ -27,7 +28,7 @@ _KINDS: dict[str, Kind] = {
 _TOKEN = re.compile(r"""'[^']*'|`[^`]*`|\[[^]]*]|--[^\n]*|/\*.*?\*/|"((?:[^"]|"")*)"|(;)""", re.DOTALL)
 
 
-class SqliteDatabase(Database):
+class SqliteDatabase(EmbeddedDatabase):
     def __init__(self, connection: sqlite3.Connection, schema: tuple[str, ...]) -> None:
         super().__init__(DIALECT, schema)
         self.connection = connection
@@ -41,8 +42,6 @@ class SqliteDatabase(Database):
             db = cls(sqlite3.connect(uri, uri=True, isolation_level=None, timeout=60), schema)
             with ExitStack() as on_failure:
                 on_failure.callback(db.connection.close)
-                for statement in statements(db.render.sql.tuning()):
-                    db._execute(statement)
                 if source:
                     db._execute(db.render.sql.attach(f"{source.as_uri()}?mode=ro", "source"))
                     db.source_schema = ("source",)
@@ -121,9 +120,6 @@ class SqliteDatabase(Database):
             for at, name in enumerate(batch):
                 kinds[name] = _stored_kind(kinds[name], *counts[6 * at : 6 * at + 6])
         return [Column(name, kind) for name, kind in kinds.items()]
-
-    def scratch(self) -> tuple[str, ...]:
-        return ("temp",)
 
     def visible_tables(self) -> list[str]:
         return [*self.tables(("temp",)), *super().visible_tables()]

@@ -17,7 +17,7 @@ def single_quoted(text: str) -> str:
 
 
 def spliced_at_nul(character: str) -> Callable[[str], str]:
-    """Quoting for a parser that takes a NUL for the end of the statement. `character` is the function that makes one."""
+    """Quoting for a parser that stops at a NUL. `character` is the SQL function that makes one."""
 
     def quote(text: str) -> str:
         parts = [single_quoted(part) for part in text.split("\0")]

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from sqlfuzzy.catalog import Catalog
+from sqlfuzzy.catalog.swap import finish_broken_swaps
 from sqlfuzzy.database import Database
 from sqlfuzzy.errors import InputError
 from sqlfuzzy.sources.relation import Relation, filtered, query_relation, table_relation
@@ -51,11 +51,7 @@ class Source(ABC):
         db = self._connect(write=write, create=create)
         try:
             try:
-                if swaps := Catalog(db).pending_swaps():
-                    db.close()
-                    db = self._connect(write=True, create=False)
-                    for entry in swaps:
-                        Catalog(db).swap(entry)
+                finish_broken_swaps(db)
                 self._db = db
                 yield db
             finally:

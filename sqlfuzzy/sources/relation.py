@@ -78,8 +78,8 @@ def _only_table(db: Database, tables: list[str]) -> str:
     from sqlfuzzy.catalog import Catalog
 
     catalog = Catalog(db)
-    ours = {names.RUNS, names.OBJECTS, *(each.name for run in catalog.runs() for each in catalog.objects(run))}
-    theirs = sorted(name for name in tables if name.lower() not in ours)
+    ours = {each.name for run in catalog.runs() for each in catalog.objects(run)}
+    theirs = sorted({name for name in tables if name.lower() not in ours and not name.startswith("sqlfuzzy_")})
     if len(theirs) != 1:
         raise InputError(f"Name the table to read: {listing(theirs)}." if theirs else "The database has no tables.")
     return theirs[0]

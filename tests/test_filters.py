@@ -12,7 +12,7 @@ import sqlfuzzy
 
 @pytest.fixture
 def mined(engine):
-    rows, types, spec, _ = random_case("filters 4")
+    rows, types, spec, _ = random_case("filters 36")
     engine.create("t", types, rows)
     run = sqlfuzzy.mine(engine.source, "t", spec=spec, min_support=0.02, min_confidence=0.4, max_length=0)
     return run, oracle.frequent(oracle.supports(oracle.fuzzify(rows, spec)), 0.02)

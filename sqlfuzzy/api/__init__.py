@@ -2,8 +2,11 @@
 
 from typing import Any, NamedTuple
 
+from sqlfuzzy import mining
 from sqlfuzzy.api.run import Run
+from sqlfuzzy.baskets.file import rows_to_mine, with_basket_lines
 from sqlfuzzy.catalog import Catalog
+from sqlfuzzy.catalog.owner import Owner
 from sqlfuzzy.mining.job import Job, Reporter
 from sqlfuzzy.records import Results
 from sqlfuzzy.settings import Selection, Settings
@@ -36,17 +39,15 @@ def mine(
     `source` is a file, a SQLAlchemy URL, Engine or Connection, a DuckDB connection, or a data frame.
     `options` are those of the `mine` command, such as `target`, `min_support` and `tnorm`.
     """
-    from sqlfuzzy import mining
-    from sqlfuzzy.catalog.owner import Owner
-
     settings = Settings.of(options)
     attributes = None if spec is None else read_spec(spec)
     located = locate(source, workspace, schema)
+    settings = with_basket_lines(located, settings, spec is not None)
 
     def work() -> Run:
         with located.open(write=True, create=True) as db:
             db.limit(settings.threads, settings.memory_limit)
-            relation = located.relation(db, table, settings.query, settings.where)
+            relation = rows_to_mine(located, db, table, settings)
             owner = Owner(db, settings.name, settings.replace, located.data_file)
             entry = mining.mine(Job(db, owner, settings, reporter), relation, attributes)
             located.keep()
@@ -65,18 +66,19 @@ def suggest(
     **options: Any,
 ) -> str:
     """The terms that `mine` would choose, as the text of a spec. It leaves nothing in the database."""
-    from sqlfuzzy.suggestion import suggested_spec
-
     selection = Selection.of(options)
     attributes = None if spec is None else read_spec(spec)
     located = locate(source, workspace, schema)
+    selection = with_basket_lines(located, selection, spec is not None)
+    if selection.of_baskets:
+        from sqlfuzzy.baskets.suggestion import suggested_spec
+    else:
+        from sqlfuzzy.suggestion import suggested_spec
 
     def work() -> str:
         with located.reading() as db:
             db.limit(selection.threads, selection.memory_limit)
-            return suggested_spec(
-                db, located.relation(db, table, selection.query, selection.where), attributes, selection
-            )
+            return suggested_spec(db, rows_to_mine(located, db, table, selection), attributes, selection)
 
     return located.attempt(work)
 

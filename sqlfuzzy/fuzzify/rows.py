@@ -29,9 +29,7 @@ class Rows:
     fixes: Sequence[tuple[str, str]] = ()  # a column, and one whose value it fixes
 
 
-def values_select(
-    db: Database, relation: Relation, attributes: Sequence[Attribute], weight: str | None, *_: object
-) -> Sql:
+def values_select(db: Database, relation: Relation, attributes: Sequence[Attribute], weight: str | None) -> Sql:
     weight_column = relation.column(weight) if weight else None
     if weight_column and not weight_column.is_number:
         raise InputError(weight_column.fault or f"--weight needs a column of numbers, not {weight_column.name!r}.")

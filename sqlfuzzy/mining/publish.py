@@ -9,12 +9,10 @@ from sqlfuzzy.mining.rules import Itemsets, Rules
 from sqlfuzzy.mining.search import Search
 from sqlfuzzy.render import Ident
 
-_STATEMENTS = {"seq": "integer", "step": "text", "statement": "document", "row_count": "bigint", "seconds": "double"}
+_STATEMENTS = {"seq": "integer", "step": "text", "statement": "document", "n_rows": "bigint", "seconds": "double"}
 
 
-def publish(
-    job: Job, data: Data, evidence: Evidence, itemsets: Itemsets, rules: Rules, holdout: Ident | None = None
-) -> None:
+def publish(job: Job, data: Data, evidence: Evidence, itemsets: Itemsets, rules: Rules, holdout: Ident | None) -> None:
     render, view = job.db.render, job.owner.view
     words = view("itemsets", render("rules/itemsets_view", itemsets=itemsets, items=data.items_table))
     view(
@@ -51,9 +49,8 @@ def advise(job: Job, search: Search, levels: list[Level], rule_count: int) -> No
 
 def write_statements(job: Job) -> None:
     table = job.owner.table("statements", _STATEMENTS)
-    building, name = job.owner.prefix, job.owner.entry.name
     rows = [
-        (seq, each.step, each.sql.replace(building, name), each.row_count, each.seconds)
+        (seq, each.step, job.owner.with_real_names(each.sql), each.row_count, each.seconds)
         for seq, each in enumerate(job.db.log, 1)
     ]
     job.db.insert(table, rows)

@@ -37,8 +37,8 @@ def write_spec(attributes: list[Attribute], comments: list[str]) -> str:
             entry["from"] = attribute.source
         if attribute.part:
             entry["part"] = attribute.part
-        if attribute.mode == "categories":
-            entry["categories"] = True
+        if attribute.mode != "terms":
+            entry[attribute.mode] = True
             continue
         terms = entry["terms"] = tomlkit.table()
         for term in attribute.terms:

@@ -1,0 +1,37 @@
+"""--top: the best rules by one measure, and the support that the search needs to find them."""
+
+from sqlfuzzy import names
+from sqlfuzzy.measures import Evidence, merit, stored_measures
+from sqlfuzzy.mining.data import Data
+from sqlfuzzy.mining.job import Job
+from sqlfuzzy.mining.rules import SPLIT
+from sqlfuzzy.mining.search import Search
+from sqlfuzzy.render import Sql
+from sqlfuzzy.terms import forgiving
+
+# Going straight to the support that is sure to do could cost far more than a few searches on the way.
+LARGEST_STEP = 8
+
+
+def keep_top(job: Job, data: Data, search: Search, evidence: Evidence, rules: Sql) -> tuple[Sql, float | None]:
+    """The best of these rules, and a lower support to search again with, if better ones may lie there."""
+    db, settings = job.db, job.settings
+    known = stored_measures(db.render, evidence)
+    select = db.render(
+        "apriori/top", rules=rules, merit=merit(db.render, evidence, known, settings.by), most=settings.top
+    )
+    top, count = job.owner.work("top", {**SPLIT, "merit": "double"}, select)
+    best = db.render("apriori/top_rules", top=top)
+
+    # No rule scores more than its support, times this, by these measures.
+    scale = {"support": 1.0, "leverage": 1.0, "count": data.total}.get(names.find(settings.by, known) or "")
+    if count < (settings.top or 0):
+        enough = 0.0
+    elif scale:
+        enough = float(db.query("apriori/top_least", top=top)[0][0]) / scale
+    else:
+        enough = search.min_support
+    enough = max(enough, min(1 / data.row_count, 0.001))
+    if settings.min_support or settings.min_count or enough >= forgiving(search.min_support):
+        return best, None
+    return best, max(enough, search.min_support / LARGEST_STEP)

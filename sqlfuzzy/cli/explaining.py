@@ -1,6 +1,7 @@
 """The commands that put a run's rules to use: explain and apply."""
 
 import json
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,8 +12,9 @@ from sqlfuzzy.cli.options import format_option, options_of, run_option, source_o
 from sqlfuzzy.cli.printing import write
 from sqlfuzzy.explain.rule import Question
 from sqlfuzzy.explain.scoring import Scores, Scoring
+from sqlfuzzy.explain.text import as_text
 from sqlfuzzy.sources import locate
-from sqlfuzzy.terminal import aligned, counted, formats, inert
+from sqlfuzzy.terminal import aligned, counted, formats, inert, inert_lines
 
 
 @click.command()
@@ -21,7 +23,7 @@ from sqlfuzzy.terminal import aligned, counted, formats, inert
 @run_option
 @options_of(Question)
 @click.option(
-    "--format", type=click.Choice(["table", "json"], case_sensitive=False), default="table", show_default=True
+    "--format", type=click.Choice(["table", "json", "sql"], case_sensitive=False), default="table", show_default=True
 )
 def explain(source: str, run: str | None, schema: str | None, workspace: str | None, format: str, **given: Any) -> None:
     """Explain one rule, or why it was not found.
@@ -31,7 +33,13 @@ def explain(source: str, run: str | None, schema: str | None, workspace: str | N
     located = locate(source, workspace, schema)
     with located.open():
         told = sqlfuzzy.open_run(located, run).explain(**given)
-    click.echo(json.dumps(told.to_dict(), indent=1) if format == "json" else str(told))
+    if format == "json":
+        click.echo(json.dumps(told.to_dict(), indent=1))
+    elif format == "sql":
+        # A script must get the literals as they are.
+        sys.stdout.write(f"{inert_lines(told.select) if sys.stdout.isatty() else told.select};\n")
+    else:
+        click.echo(as_text(told, on_a_screen=sys.stdout.isatty()))
 
 
 @click.command()

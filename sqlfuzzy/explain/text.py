@@ -11,9 +11,11 @@ from sqlfuzzy.terminal import aligned, inert, inert_lines, percent
 from sqlfuzzy.terms import Term
 
 _SHARES = ("support", "confidence", "coverage", "base_rate")
+# Characters. A longer SELECT would scroll the rest away.
+_LONGEST_ON_A_SCREEN = 1500
 
 
-def as_text(told: Explanation) -> str:
+def as_text(told: Explanation, *, on_a_screen: bool = False) -> str:
     name = "Not a rule" if told.rule is None else f"Rule {told.rule}"
     head = [
         f"{name} of {told.run}: {in_words(told.antecedent)} ⇒ {in_words(told.consequent)}",
@@ -23,6 +25,8 @@ def as_text(told: Explanation) -> str:
     sections = [f"{title}\n{indent(body, '  ')}" for title, body in _sections(told) if body]
     # The SELECT is not indented, as that would change a literal that spans lines.
     select = f"To recompute it\n{inert_lines(told.select)};"
+    if on_a_screen and len(told.select) > _LONGEST_ON_A_SCREEN:
+        select = "To recompute it\n  The SELECT is long. Add --format sql to print it."
     return "\n\n".join(["\n".join(map(inert, head)), *sections, select])
 
 
@@ -88,6 +92,8 @@ def _measures(told: Explanation) -> str:
 def _number(name: str, value: float | None) -> str:
     if value is None:
         return "-"
+    if name.endswith("lift"):
+        return f"{value:.2f}"
     if name.endswith("count"):
         return f"{value:,.1f}".removesuffix(".0")
     return percent(value) if name.endswith(_SHARES) else f"{value:.4g}"

@@ -10,7 +10,7 @@ from sqlfuzzy.database import Column, Database
 from sqlfuzzy.errors import InputError, LimitError
 from sqlfuzzy.fuzzify.rows import Keep
 from sqlfuzzy.render import Ident, Sql
-from sqlfuzzy.settings import Settings
+from sqlfuzzy.settings import Selection
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.terms import as_text
 
@@ -57,7 +57,8 @@ class Lines:
         columns = {role: relation.column(name) for role, name in asked.items() if name is not None}
         for role, column in columns.items():
             if role in ("quantity", "weight") and not column.is_number:
-                raise InputError(f"--{role} needs a column of numbers, and {column.name!r} is not one.")
+                found = f"holds text, such as {column.example}" if column.example else "is not one"
+                raise InputError(column.fault or f"--{role} needs a column of numbers, and {column.name!r} {found}.")
             if column.kind == "other":
                 raise InputError(
                     f"--{role} needs a column of plain values, and {column.name!r} is not one. If it holds lists, "
@@ -105,8 +106,8 @@ class Lines:
 class Snapshot:
     """The lines, read once, so that every step sees the same ones."""
 
-    def __init__(self, lines: Lines, settings: Settings, keep: Keep, note: Callable[[str], None]) -> None:
-        self.lines, db, holdout = lines, lines.db, settings.holdout
+    def __init__(self, lines: Lines, selection: Selection, keep: Keep, note: Callable[[str], None]) -> None:
+        self.lines, db, holdout = lines, lines.db, selection.holdout
         # A column store keeps the source's own types. The others join best on numbers, so they rank the baskets.
         as_they_are = db.dialect.creates_as_select and not db.dialect.needs_indexes
         self._compact = as_they_are and lines.item.kind == "integer" and not lines.item.written

@@ -12,7 +12,7 @@ from sqlfuzzy.errors import InputError, LimitError, listing, unknown
 from sqlfuzzy.fuzzify.attributes import reading
 from sqlfuzzy.render import Sql
 from sqlfuzzy.settings import Selection
-from sqlfuzzy.suggestion.recipe import _NAMES, _curves, _intervals, _spread
+from sqlfuzzy.suggestion.recipe import percentiles, terms_at
 from sqlfuzzy.terms import Attribute, Term, category
 
 MOST_CATEGORIES = 1_000_000
@@ -69,11 +69,10 @@ def with_terms(db: Database, asked: list[Attribute], amounts: Sql, selection: Se
 
 def _automatic(db: Database, amounts: Sql, selection: Selection) -> dict[str, tuple[Term, ...]]:
     """An item that is nearly always taken in one quantity gets none."""
-    terms, shares = {}, _spread(0.1, 0.9, selection.terms)
+    terms, shares = {}, percentiles(selection.terms)
     for name, *at, fractions in db.query("baskets/quantiles", amounts=amounts, shares=shares):
         if len(points := sorted(set(map(float, at)))) > 1:
-            shaped = _NAMES[len(points)], points, None, None
-            terms[name] = tuple(_intervals(*shaped, not fractions) if selection.crisp else _curves(*shaped))
+            terms[name] = terms_at(points, crisp=selection.crisp, whole=not fractions)
     return terms
 
 

@@ -5,5 +5,4 @@ from sqlfuzzy.render import Macros
 
 
 def own_macros(db: Database) -> Macros:
-    family = "mysql" if db.dialect.name == "mariadb" else db.dialect.name
-    return db.render.macros(f"baskets/dialects/{family}", "baskets/dialects/standard")
+    return db.render.macros(f"baskets/dialects/{db.dialect.name}", "baskets/dialects/standard")

@@ -47,8 +47,12 @@ def _read(db: Database, source: str) -> tuple[list[str], list[Row]]:
     path = Path(source).expanduser()
     if path.is_file():
         file = locate(path)
-        with file.reading() as other:
-            return _fetch(other, file.relation(other, None))
+
+        def read() -> tuple[list[str], list[Row]]:
+            with file.reading() as other:
+                return _fetch(other, file.relation(other, None))
+
+        return file.attempt(read)
     try:
         relation = table_relation(db, source)
     except InputError as error:

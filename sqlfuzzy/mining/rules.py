@@ -10,7 +10,7 @@ from sqlfuzzy.mining.search import Search
 from sqlfuzzy.render import Ident, Sql, numbered
 from sqlfuzzy.terms import TOLERANCE, forgiving
 
-_SPLIT = {
+SPLIT = {
     "antecedent": "integer",
     "consequent": "integer",
     "support": "double",
@@ -18,12 +18,15 @@ _SPLIT = {
     "consequent_support": "double",
 }
 _SUBSETS = {"itemset": "integer", "item": "integer", "rest": "integer", "support": "double", "rest_support": "double"}
+# Times the key of a support, this still fits a BIGINT.
+MOST_ITEMSETS = 900_000_000
 
 
 class Itemsets(NamedTuple):
     keys: Ident  # <run>_itemset_keys
     count: int  # type: ignore[assignment]
     longest: int
+    splits: int  # the ways to take one item out of an itemset, and so the most rules that conclude one item
 
 
 class Rules(NamedTuple):
@@ -34,12 +37,14 @@ class Rules(NamedTuple):
 def number_itemsets(job: Job, levels: list[Level]) -> Itemsets:
     levels = [level for level in levels if level.frequent_count or level.k == 1]
     longest = levels[-1].k
+    if sum(level.frequent_count for level in levels) >= MOST_ITEMSETS:
+        raise LimitError(f"There are more than {MOST_ITEMSETS:,} frequent itemsets, the limit. Raise --min-support.")
     layout = {"itemset": "integer", "length": "integer", "support": "double", **itemset_layout(longest)}
     keys = job.owner.table("itemset_keys", layout)
     count = job.db.run("rules/number_itemsets", keys=keys, levels=levels, longest=longest)
     job.owner.index(keys, [Sql("itemset")])
     job.owner.index(keys, numbered("i", longest))
-    return Itemsets(keys, count, longest)
+    return Itemsets(keys, count, longest, sum(level.k * level.frequent_count for level in levels[1:]))
 
 
 def find_rules(job: Job, data: Data, search: Search, itemsets: Itemsets) -> Sql:
@@ -65,9 +70,12 @@ def find_rules(job: Job, data: Data, search: Search, itemsets: Itemsets) -> Sql:
     splits: list[Ident] = []
     found = 0
     select = render("rules/one_item_consequents", subsets=subsets, keys=itemsets.keys, **confident)
+    stray = items if job.settings.consequent_only else None
+    if widest <= 1 and itemsets.splits <= most:  # nothing to extend and no need to count, so nothing to store
+        return render("rules/all_splits", splits=[render.sql.subquery(select)], itemsets=itemsets, items=stray)
     while True:
         capped = render.sql.limit(select, most - found + 1)
-        split, count = job.owner.work("splits", {**_SPLIT, "last_item": "integer"}, capped)
+        split, count = job.owner.work("splits", {**SPLIT, "last_item": "integer"}, capped)
         splits.append(split)
         found += count
         if found > most:
@@ -79,10 +87,11 @@ def find_rules(job: Job, data: Data, search: Search, itemsets: Itemsets) -> Sql:
             break
         select = render("rules/longer_consequents", splits=split, subsets=table, **confident)
 
-    stray = items if job.settings.consequent_only else None
     return render("rules/all_splits", splits=splits, itemsets=itemsets, items=stray)
 
 
 def number_rules(job: Job, select: Sql) -> Rules:
-    keys = job.owner.table("rule_keys", {"rule": "integer", **_SPLIT})
-    return Rules(keys, job.db.run("rules/number_rules", keys=keys, select=select))
+    keys = job.owner.table("rule_keys", {"rule": "integer", **SPLIT})
+    return Rules(
+        keys, job.db.run("rules/number_rules", keys=keys, select=select, columns=SPLIT, most_itemsets=MOST_ITEMSETS)
+    )

@@ -1,0 +1,95 @@
+"""Files with one basket on each line, as the FIMI data sets and arules have them."""
+
+import csv
+import glob
+import io
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from sqlfuzzy.database import Column, Database
+from sqlfuzzy.errors import InputError
+from sqlfuzzy.render import Ident
+from sqlfuzzy.settings import Selection
+from sqlfuzzy.sources import Source
+from sqlfuzzy.sources.relation import Relation, filtered, query_relation
+
+S = TypeVar("S", bound=Selection)
+_SUFFIXES = {".dat", ".basket", ".baskets"}
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+_WORDS = {"\t": "tabs", " ": "spaces", ",": "commas"}
+
+
+def with_basket_lines(source: Source, selection: S, has_spec: bool) -> S:
+    """The options, with those filled in that a file of baskets implies."""
+    by_suffix = source.data_file and _is_text_file(source) and _SUFFIXES & set(Path(source.data_file.lower()).suffixes)
+    if not (
+        selection.basket_lines or selection.separator is not None or (by_suffix and not selection.item and not has_spec)
+    ):
+        return selection
+    if not _is_text_file(source):
+        raise InputError("--basket-lines and --separator are for a text file. For a table, give --basket and --item.")
+    if selection.query is None and (selection.basket, selection.item, selection.quantity) != (None, None, None):
+        raise InputError(
+            "A file with one basket on each line has no columns: leave out --basket, --item and --quantity."
+        )
+    return replace(selection, basket_lines=True, basket=selection.basket or "basket", item=selection.item or "item")
+
+
+def rows_to_mine(source: Source, db: Database, table: str | None, selection: Selection) -> Relation:
+    if not selection.basket_lines:
+        return source.relation(db, table, selection.query, selection.where)
+    if table is not None:
+        raise InputError(f"A file with one basket on each line has no tables, so leave out {table!r}.")
+    relation = _read(db, Path(source.data_file or ""), selection.separator)
+    if selection.query is not None:
+        relation = query_relation(db, selection.query, relation)
+    return filtered(db, relation, selection.where) if selection.where else relation
+
+
+def _is_text_file(source: Source) -> bool:
+    from sqlfuzzy.sources.workspace import DataFile
+
+    return isinstance(source, DataFile)
+
+
+def _read(db: Database, path: Path, separator: str | None) -> Relation:
+    """The long table `basket`, `item`, where a basket is the number of its line."""
+    from tempfile import TemporaryDirectory
+
+    from sqlfuzzy.decoding import decode
+    from sqlfuzzy.sources.files import stem
+    from sqlfuzzy.sources.files.packing import unpacked
+
+    text = decode(unpacked(path), path.name).text
+    if separator is None:
+        separator = next((each for each in ",\t" if each in text), " ")
+    separator = _SEPARATOR_NAMES.get(separator, separator)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f"--separator must be one character, or tab or space, not {separator!r}.")
+    if not text or text.isspace():
+        raise InputError(f"There are no baskets in {path.name}.")
+    table = Ident(*(db.scratch() or ()), f"baskets_{os.urandom(4).hex()}")
+    with TemporaryDirectory(prefix="sqlfuzzy") as folder:
+        tidy = Path(folder, "baskets.csv")
+        with tidy.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(_baskets(io.StringIO(text, newline=None), separator, path.name))
+        db.run("files/load", table=table, path=glob.escape(str(tidy)), width=1)
+    note = f"Each line of {path.name} is a basket, with {_WORDS.get(separator, repr(separator))} between its items."
+    columns = [Column("basket", "integer"), Column("item", "text")]
+    return Relation(stem(path), db.render("baskets/file", table=table), columns, fleeting=True, notes=(note,))
+
+
+def _baskets(lines: Iterable[str], separator: str, name: str) -> Iterator[tuple[int, str]]:
+    """Each line's number, and its items joined by the unit separator. A quote never reaches past its line."""
+    for number, line in enumerate(lines, 1):
+        if '"' not in line:
+            items = line.split(None if separator == " " else separator)
+        else:
+            try:
+                [items] = csv.reader([line.strip()], delimiter=separator, skipinitialspace=True, strict=True)
+            except csv.Error as error:
+                raise InputError(f"Line {number:,} of {name} has a fault in its quotes: {error}.") from None
+        yield number, "\x1f".join(map(str.strip, items))

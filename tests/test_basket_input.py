@@ -1,0 +1,116 @@
+"""Files of baskets, bad input, and the published answers."""
+
+import gzip
+
+import duckdb
+import pytest
+
+import sqlfuzzy
+
+SALES = "cart,sku,n,w,note\n1,a,1,1,x\n1,b,2,2,y\n2,a,3,1,z\n"
+BASKETS = ["--basket", "cart", "--item", "sku"]
+
+
+def supports(run):
+    return {tuple(item.column for item in each.items): each.support * run.rows for each in run.itemsets()}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "first"),
+    [
+        ("fimi.dat", b"007 2 \n007  2 2\n\n007\n", {}, "007"),
+        ("fimi.dat.gz", gzip.compress(b"007 2\r\n007 2\r\n007"), {}, "007"),
+        ("shop.csv", b"\xef\xbb\xbf1 l milk, 2\n2,1 l milk,,\n1 l milk\n", {"basket_lines": True}, "1 l milk"),
+        ("shop.basket", b'"1, ""big""",2\n2, "1, ""big"""\n"1, ""big"""\n', {}, '1, "big"'),
+        ("shop.txt", b'12" pizza\t2\n2\t12" pizza\n12" pizza\n', {"basket_lines": True}, '12" pizza'),
+        ("shop.txt", "1,5 café;2\n2;1,5 café\n1,5 café\n".encode("cp1252"), {"separator": ";"}, "1,5 café"),
+    ],
+)
+def test_one_basket_on_each_line(tmp_path, name, content, options, first):
+    (tmp_path / name).write_bytes(content)
+    run = sqlfuzzy.mine(name, **options)
+    assert supports(run) == pytest.approx({(first,): 3, ("2",): 2, (first, "2"): 2})
+    with duckdb.connect(next(tmp_path.glob("*.duckdb"))) as workspace:
+        assert workspace.execute("SELECT COUNT(*) FROM fuzzy1_degrees").fetchall() == [(5,)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "files", "words"),
+    [
+        (["--basket", "cart"], {}, "both --basket and --item"),
+        (["--quantity", "n"], {}, "both --basket and --item"),
+        (["--basket", "kart", "--item", "sku"], {}, "Did you mean 'cart'?"),
+        (["--basket", "sku", "--item", "sku"], {}, "name the same column"),
+        ([*BASKETS, "--quantity", "note"], {}, "--quantity needs a column of numbers"),
+        ([*BASKETS, "--weight", "w"], {}, "not the same on every line in 1 of the baskets"),
+        ([*BASKETS, "--where", "cart > 2"], {}, "no rows to mine"),
+        ([*BASKETS, "--query", "SELECT cart, '' AS sku FROM data"], {}, "No line has both"),
+        ([*BASKETS, "--query", "SELECT cart, [sku] AS sku FROM data"], {}, "a line of its own"),
+        ([*BASKETS, "--quantity", "n", "--query", "SELECT cart, sku, 1e308 * 9 AS n FROM data"], {}, "infinite in 3"),
+        ([*BASKETS, "--plan", "cube"], {}, "no plan 'cube' for baskets"),
+        ([*BASKETS, "--quantity", "n", "--plan", "bitmaps"], {}, "needs crisp terms"),
+        ([*BASKETS, "--exclude", "a,b"], {}, "No item is left"),
+        ([*BASKETS, "--columns", "c"], {}, "no item 'c'"),
+        ([*BASKETS, "--taxonomy", "nowhere.csv"], {}, "no file 'nowhere.csv'"),
+        ([*BASKETS, "--taxonomy", "t.csv"], {"t.csv": "child,parent\na,x\nx,y\ny,z\nz,x\n"}, "x → y"),
+        ([*BASKETS, "--taxonomy", "t.csv"], {"t.csv": "item\na\nb\n"}, "a column for each level"),
+        ([*BASKETS, "--taxonomy", "t.csv"], {"t.csv": "group,item\nx,a\nx,b\n"}, "first column, 'group'"),
+        ([*BASKETS, "--spec", "s.toml"], {"s.toml": "[columns.a]\nauto = true"}, "Add --quantity"),
+        ([*BASKETS, "--quantity", "n", "--spec", "s.toml"], {"s.toml": "[columns.c]\nauto = true"}, "no item 'c'"),
+        ([*BASKETS, "--quantity", "n", "--spec", "s.toml"], {"s.toml": "columns.a.terms.t.degree = true"}, "reach 3.0"),
+        ([*BASKETS, "--quantity", "n", "--spec", "s.toml"], {"s.toml": "columns.a.terms.t.values = ['x']"}, "numbers"),
+        ([*BASKETS, "--basket-lines"], {}, "has no columns"),
+        (["--separator", "::"], {}, "one character"),
+        (["--basket-lines"], {"sales.csv": 'a,b\na,"b\n'}, "Line 2 of sales.csv"),
+        (["--basket-lines"], {"sales.csv": "\n\n"}, "no baskets"),
+    ],
+)
+def test_bad_input_is_named_and_leaves_nothing(cli, tmp_path, arguments, files, words):
+    for name, text in {"sales.csv": SALES, **files}.items():
+        (tmp_path / name).write_text(text)
+    outcome = cli("mine", "sales.csv", *arguments)
+    assert (outcome.status, outcome.out) == (2, "")
+    assert words in outcome.err
+    assert not list(tmp_path.glob("*.duckdb*"))
+
+
+def test_a_return_cancels_its_purchase_exactly(engine):
+    lines = [(1, "a", 0.1), (1, "a", 0.2), (1, "a", -0.3), (2, "a", 2), (3, "a", -1), (4, "a", None), (4, "b", 0)]
+    types = {"cart": int, "sku": str, "n": float}
+    engine.create("sales", types, [dict(zip(types, line, strict=True)) for line in lines])
+    run = sqlfuzzy.mine(engine.source, "sales", basket="cart", item="sku", quantity="n")
+    assert (run.rows, supports(run)) == (4, {("a",): 1})
+    assert any("0 or less in 3 lines" in note for note in run.notes)
+
+
+def test_a_group_may_have_the_name_of_its_item(tmp_path):
+    (tmp_path / "b.dat").write_text("ham tea\nsalami tea\n")
+    (tmp_path / "t.csv").write_text("item,kind\nham,ham\nsalami,ham\n")
+    run = sqlfuzzy.mine("b.dat", taxonomy="t.csv", min_support=1)
+    assert supports(run) == {("ham (kind)",): 2, ("tea",): 2, ("ham (kind)", "tea"): 2}
+
+
+def test_rules_keep_their_order_when_duckdb_need_not_keep_any():
+    connection = duckdb.connect(config={"preserve_insertion_order": False, "threads": 4})
+    connection.execute("CREATE TABLE t AS FROM range(90) b(cart), range(15) i(sku) WHERE hash(cart, sku) % 9 > 0")
+    run = sqlfuzzy.mine(connection, "t", basket="cart", item="sku", max_length=0, max_consequent=1)
+    assert run.rule_count > 200_000
+    steps = "SELECT lift - LAG(lift) OVER (ORDER BY rule) AS step FROM fuzzy1_rules"
+    assert connection.execute(f"SELECT MAX(step) FROM ({steps})").fetchall()[0][0] < 2e-9
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "itemsets", "rules"),
+    [
+        ("groceries", {"min_support": 0.001, "min_confidence": 0.5}, 13_492, 5_829),
+        ("groceries", {"min_support": 0.001, "min_confidence": 0.5, "max_consequent": 1}, 13_492, 5_668),
+        ("groceries", {"min_support": 0.001, "min_confidence": 0.8, "max_consequent": 1}, 13_492, 410),
+        ("chess", {"min_support": 0.6, "min_confidence": 0.9, "max_consequent": 1}, 254_944, 1_592_866),
+        ("retail", {"min_support": 0.001, "min_confidence": 0.9, "max_consequent": 1}, 7_589, 251),
+    ],
+)
+def test_published_answers(data, name, options, itemsets, rules):
+    run = sqlfuzzy.mine(data / f"{name}.parquet", basket="basket", item="item", max_length=0, **options)
+    assert (run.itemset_count, run.rule_count) == (itemsets, rules)
+    if rules == 410:
+        assert len(run.rules(non_redundant=True)) == 392

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlfuzzy.explorer.content import content
+from sqlfuzzy.explorer.content import gather
 from sqlfuzzy.explorer.document import assemble, check_free, save
 from sqlfuzzy.run.filters import RuleFilter
 from sqlfuzzy.run.stored import Stored
@@ -18,6 +18,6 @@ class Page(NamedTuple):
 def explore(run: Stored, output: PathLike, filter: RuleFilter, *, show_query: bool = False) -> Page:
     path = Path(output).expanduser()
     check_free(path)
-    shown = content(run, filter, show_query)
+    shown = gather(run, filter, show_query)
     save(path, assemble(shown))
     return Page(path, [*shown["terms"]["notes"], *[shown["left_out"]] * bool(shown["left_out"])])

@@ -8,7 +8,7 @@ from sqlfuzzy.explorer.discretion import Discretion
 from sqlfuzzy.run.stored import Stored
 from sqlfuzzy.terminal import counted
 
-MOST_IN_A_STEP = 12
+MOST_IN_A_STEP = 40
 # Settings are shown by name, so that a new one that holds a path or a URL stays out.
 _SETTINGS = (
     *("tnorm", "threshold", "max_length", "max_consequent", "target", "weight", "holdout", "top"),

@@ -11,7 +11,6 @@ from sqlfuzzy.explorer.histograms import Bins
 Spec = dict[str, Any]
 Values = Sequence[Mapping[str, Any]]
 
-VEGA_LITE = "5.21"  # notebooks of every age draw version 5
 # Okabe and Ito's colours stay apart for colour-blind readers, and each curve has its own dashes too.
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#1b2430", "#e69f00", "#56b4e9"]
 _DASHES = [[1, 0], [8, 3], [2, 2], [8, 3, 2, 3], [14, 4], [4, 4]]
@@ -35,7 +34,7 @@ _CONFIG = {
 
 def whole(spec: Spec) -> Spec:
     """A spec that stands alone."""
-    return {"$schema": "https://vega.github.io/schema/vega-lite/v5.json", "config": _CONFIG, **spec}
+    return {"config": _CONFIG, **spec}
 
 
 def rules_plot(support: Sequence[float], confidence: Sequence[float], lift: Sequence[float]) -> Spec:
@@ -72,20 +71,21 @@ def items_matrix() -> Spec:
     """Its data is `pairs`: an item among the conditions, one among the outcomes, and the rules that have both."""
     axis = {"title": None, "grid": True, "ticks": False, "domain": False, "labelPadding": 6}
     return {
-        "description": "The number of rules from each common condition to each common outcome.",
+        "description": "The number of rules from each strong condition to each strong outcome.",
         "height": 215,
         "data": {"name": "pairs"},
+        "transform": _labels("condition", "outcome"),
         "mark": {"type": "circle", "opacity": 1, "cursor": "pointer"},
         "encoding": {
             "x": _ranked("outcome", "column", axis={**axis, "labelAngle": -40, "labelLimit": 150}),
             "y": _ranked("condition", "row", axis={**axis, "labelLimit": 150}),
             "size": _number("rules", scale={"range": [16, 290], "zero": False}, legend=None),
-            "color": _lift("best lift"),
+            "color": _lift("mean lift"),
             "tooltip": [
                 {"field": "condition", "title": "if"},
                 {"field": "outcome", "title": "then"},
                 _number("rules", format=","),
-                _number("lift", title="best lift", format=".2f"),
+                _number("lift", title="mean lift", format=".2f"),
             ],
         },
     }
@@ -106,13 +106,14 @@ def curves(points: Values, thresholds: Values, span: tuple[float, float], bins: 
         "encoding": {
             "x": x,
             "x2": {"field": "to"},
-            "y": _number("share", axis=None),
+            "y": _number("share", axis=None, scale={"domain": [0, tallest(shares)], "clamp": True}),
             "y2": {"datum": 0},
             "tooltip": [{"field": "values"}, _number("share", format=".3~p")],
         },
     }
     lines = {
         "data": {"values": points},
+        "transform": _labels("term"),
         "mark": {"type": "line", "strokeWidth": 2.5},
         "encoding": {
             "x": x,
@@ -136,18 +137,29 @@ def curves(points: Values, thresholds: Values, span: tuple[float, float], bins: 
     return {"width": 320, "height": 130, "layer": layers, "resolve": {"scale": {"y": "independent"}}}
 
 
+def tallest(shares: Values) -> float:
+    """The share at a histogram's full height. One bar that would flatten all the others is cut short."""
+    second, first = sorted([0, 0, *(bar["share"] for bar in shares)])[-2:]
+    return float(2 * second if first > 8 * second > 0 else first)
+
+
 def supports(bars: Values) -> Spec:
-    """A bar for each term. `bars` have term, rank and support."""
-    axis = {"title": None, "ticks": False, "domain": False, "labelLimit": 170, "labelPadding": 6}
+    """A bar for each term. `bars` have term, rank, support and label."""
+    axis = {"title": None, "ticks": False, "domain": False, "labelLimit": 150, "labelPadding": 6}
+    room = 1.25 * max((bar["support"] for bar in bars), default=1)  # for the longest bar's label
     label = {"type": "text", "align": "left", "dx": 4, "color": _QUIET}
     return {
         "width": 260,
-        "height": {"step": 20},
+        "height": 20 * max(len(bars), 1),
         "data": {"values": bars},
-        "encoding": {"y": _ranked("term", "rank", axis=axis), "x": _number("support", axis=None)},
+        "transform": _labels("term"),
+        "encoding": {
+            "y": _ranked("term", "rank", axis=axis),
+            "x": _number("support", axis=None, scale={"domain": [0, room]}),
+        },
         "layer": [
             {"mark": {"type": "bar", "color": "#7fb0d6", "height": 13}},
-            {"mark": label, "encoding": {"text": _number("support", format=".3~p")}},
+            {"mark": label, "encoding": {"text": {"field": "label"}}},
         ],
     }
 
@@ -156,8 +168,13 @@ def _number(field: str, **more: Any) -> Spec:
     return {"field": field, "type": "quantitative", **more}
 
 
+def _labels(*fields: str) -> list[Spec]:
+    """The fields for `_ranked`. A space is added, because Vega fails on a value such as `constructor`."""
+    return [{"calculate": f"datum.{field} + ' '", "as": f"{field}_label"} for field in fields]
+
+
 def _ranked(field: str, rank: str, **more: Any) -> Spec:
-    return {"field": field, "type": "nominal", "sort": {"field": rank, "op": "min"}, **more}
+    return {"field": f"{field}_label", "type": "nominal", "title": field, "sort": {"field": rank, "op": "min"}, **more}
 
 
 def _lift(title: str, **scale: Any) -> Spec:

@@ -1,16 +1,18 @@
 """Gathers everything that the page shows."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from sqlfuzzy.errors import InputError
 from sqlfuzzy.explain.recompute import Parts, item_parts, select_from_parts
+from sqlfuzzy.explain.values import is_baskets
 from sqlfuzzy.explorer import charts
 from sqlfuzzy.explorer.account import account
 from sqlfuzzy.explorer.discretion import Discretion
 from sqlfuzzy.explorer.figures import commonest_items, figures, label
 from sqlfuzzy.explorer.packing import Packed
-from sqlfuzzy.explorer.survey import Survey, is_baskets, survey
+from sqlfuzzy.explorer.survey import Survey, survey
 from sqlfuzzy.records import Rule
 from sqlfuzzy.render import Sql
 from sqlfuzzy.run.filters import RuleFilter
@@ -23,7 +25,7 @@ MOST_RULES = 100_000
 SOURCE_GONE = "The run's source could not be read, so there are no histograms and no plain ranges."
 
 
-def content(run: Stored, filter: RuleFilter, show_query: bool) -> dict[str, Any]:
+def gather(run: Stored, filter: RuleFilter, show_query: bool) -> dict[str, Any]:
     filter = replace(filter, limit=MOST_RULES) if filter.limit is None else filter
     chosen = list(read_rules(run, filter))
     findings = _findings(run)
@@ -33,12 +35,13 @@ def content(run: Stored, filter: RuleFilter, show_query: bool) -> dict[str, Any]
     drawn = [commonest_items(run, found)] * is_baskets(run) + figures(run, found)
     unit = "basket" if is_baskets(run) else "row"
     return {
-        "title": run.details["source"],
+        "title": Path(run.entry.data_file).name if run.entry.data_file else run.details["source"],
         "summary": _summary(run, unit),
         "details": run.details,
         "left_out": _left_out(run, filter, len(chosen), len(packed.rules)),
         "findings_untested": findings is None,
         "terms": {"figures": drawn, "notes": [SOURCE_GONE] * found.source_gone},
+        "select_needs": discretion.select_needs(),
         "mining": account(run, discretion),
         "data": {
             **packed.data(),

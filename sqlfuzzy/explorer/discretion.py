@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection
 
-from sqlfuzzy.explorer.survey import is_baskets
+from sqlfuzzy.explain.values import is_baskets
 from sqlfuzzy.render import literal
 from sqlfuzzy.run.stored import Stored
 
 LONGEST_STATEMENT = 6000
-_FOLDER = re.compile(r"(\bread_\w+\(\[?')(?:[^']|'')*[/\\]")
+_FOLDER = re.compile(r"\bread_\w+\(\s*'((?:[^']|'')+[/\\])")
 _ROWS = re.compile(r"\bVALUES\b")
 
 
@@ -17,9 +17,10 @@ class Discretion:
         settings = run.details["settings"]
         # Users' SQL can hold anything, from a person's name to the password of a linked server.
         self.own_sql = {name: settings[name] for name in ("query", "where") if settings[name] and not show_query}
+        self._folders = _FOLDER.findall(run.details["relation"]["sql"])[:1] if run.entry.data_file else []
         terms = [] if is_baskets(run) else [item for item in run.all_items if item.item not in named]
         unnamed = [item for item in terms if item.definition.shape == "values"]
-        self._columns = {item.column for item in unnamed}
+        self._columns = set() if is_baskets(run) else {item.column for item in run.all_items}
         self._literals = {
             # A number alone would match every 0 and 1 of the arithmetic.
             ("" if isinstance(value, str) else "IN (") + str(run.db.render.spell(literal(value)))
@@ -32,7 +33,14 @@ class Discretion:
         for name, text in self.own_sql.items():
             written = text.strip().rstrip("; \n\t") if name == "query" else text
             sql = sql.replace(f"\n{written}\n", f"\n/* the run's --{name} goes here */\n")
-        return _FOLDER.sub(r"\1", sql)
+        for folder in self._folders:
+            sql = sql.replace(folder, "")
+        return sql
+
+    def select_needs(self) -> list[str]:
+        """What a reader must do before a SELECT runs."""
+        gaps = [f"Put the run's --{name} in the place marked for it." for name in self.own_sql]
+        return gaps + ["Run it in DuckDB, from the data file's folder."] * bool(self._folders)
 
     def statement(self, sql: str) -> str:
         """Up to its first listed row or rare value."""
@@ -47,6 +55,6 @@ class Discretion:
         return sql if end == len(sql) else f"{sql[:end].rstrip()} …\n-- The rest is left out of this page."
 
     def notes(self, notes: list[str]) -> list[str]:
-        """Without those that list the values of a column with rare ones."""
+        """Without those that list a column's terms, rare ones among them."""
         starts = tuple(start for column in self._columns for start in (f"{column}: ", f"No row has {column} is "))
         return [note for note in notes if not note.startswith(starts)]

@@ -9,11 +9,11 @@ from typing import Any
 import jinja2
 
 from sqlfuzzy.errors import InputError
-from sqlfuzzy.explorer.charts import VEGA_LITE
 
 # How a page of ours starts. Nothing else is ever overwritten.
 MARK = "<!DOCTYPE html>\n<!-- sqlfuzzy explorer -->"
 _PARTS = Path(__file__).with_name("page")
+_EXPORT = "window.vegaEmbed = vegaEmbed;"
 _STYLES = ("base", "sections")
 _SCRIPTS = ("data", "words", "select", "findings", "filters", "table", "plots", "linking", "rule", "tabs")
 
@@ -29,7 +29,7 @@ def assemble(content: dict[str, Any]) -> str:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    scripts = [vl_convert.javascript_bundle(vl_version=VEGA_LITE), _joined(_SCRIPTS, "js")]
+    scripts = [vl_convert.javascript_bundle(_EXPORT), _joined(_SCRIPTS, "js")]
     # The page's policy lets the browser run these two scripts and no other.
     hashes = [f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'" for script in scripts]
     template = environment.get_template("page.html.j2")

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from sqlfuzzy.explain.values import is_baskets
 from sqlfuzzy.explorer import charts
 from sqlfuzzy.explorer.histograms import Histogram, Span, batches
-from sqlfuzzy.explorer.survey import MOST_BARS, Survey, break_points, has_curves, is_baskets
+from sqlfuzzy.explorer.survey import MOST_BARS, Survey, break_points, has_curves, is_presence
 from sqlfuzzy.run.stored import Stored
 from sqlfuzzy.terminal import counted, percent
 from sqlfuzzy.terms import Item
@@ -23,16 +24,16 @@ class Figure(NamedTuple):
 
 
 def label(run: Stored, item: Item) -> str:
-    return item.column if is_baskets(run) and item.term == "present" else str(item)
+    return item.column if is_presence(run, item) else str(item)
 
 
 def figures(run: Stored, found: Survey) -> list[Figure]:
     """Curves come first, so that figures of one height stand side by side."""
-    curves = [_curves(run, terms, found) for terms in found.columns if has_curves(terms)]
+    curves = [_curves(run, terms, found) for terms in found.columns if has_curves(run, terms)]
     bars = [
         _bars(terms[0].column, {item: item.term for item in terms}, found)
         for terms in found.columns
-        if not has_curves(terms)
+        if not has_curves(run, terms)
     ]
     return curves + sorted(bars, key=lambda figure: len(figure.spec["data"]["values"]))
 
@@ -45,7 +46,15 @@ def _bars(title: str, names: dict[Item, str], found: Survey) -> Figure:
     named = [item for item in names if item.item in found.supports]
     if len(named) > 12:  # fewer keep their own order, as months should
         named = sorted(named, key=lambda item: -found.supports[item.item])[:MOST_BARS]
-    bars = [{"term": names[item], "rank": n, "support": found.supports[item.item]} for n, item in enumerate(named)]
+    bars = [
+        {
+            "term": names[item],
+            "rank": rank,
+            "support": (support := found.supports[item.item]),
+            "label": percent(support),
+        }
+        for rank, item in enumerate(named)
+    ]
     others = len(names) - len(named)
     return Figure(title, charts.supports(bars), [f"Not shown: {counted(others, 'rarer term')}."] * bool(others))
 
@@ -62,6 +71,9 @@ def _curves(run: Stored, terms: list[Item], found: Survey) -> Figure:
         for w in sorted({item.definition.threshold or 0 for item in terms} - {0})
     ]
     lines = [f"{item.term}: {found.plain[item]}" for item in terms if item in found.plain]
+    for bar in shares:
+        if bar["share"] > charts.tallest(shares):
+            lines.append(f"The bar for {bar['values']} is cut short: it has {percent(bar['share'])}.")
     if histogram and histogram.missing and not is_baskets(run):
         lines.append(f"No value in {percent(histogram.missing)} of the rows.")
     spec = charts.curves(_points(run, terms, breaks, span), thresholds, span, histogram and histogram.bins, shares)
@@ -91,7 +103,13 @@ def _points(run: Stored, terms: list[Item], breaks: list[float], span: Span) -> 
                 for x, *degrees in run.db.query("explorer/curves", terms=plain, xs=batch)
                 for item, degree in zip(some, degrees, strict=True)
             ]
-    return points
+    return [point for item in terms for point in _above_zero([each for each in points if each["rank"] == item.item])]
+
+
+def _above_zero(curve: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Without its flat ends at 0, where every curve would lie on the others."""
+    above = [place for place, point in enumerate(curve) if point["degree"]]
+    return curve[max(above[0] - 1, 0) : above[-1] + 2] if above else curve
 
 
 def _shares(histogram: Histogram) -> Iterator[dict[str, Any]]:

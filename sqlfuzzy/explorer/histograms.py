@@ -37,8 +37,10 @@ def batches(values: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     return (values[start : start + size] for start in range(0, len(values), size))
 
 
-def histograms(db: Database, values: Ident | Sql, weighted: bool, breaks: Mapping[int, Span]) -> dict[int, Histogram]:
-    """`values` has the column x<o> for each o in `breaks`, which gives the first and last break points of its terms."""
+def histograms(
+    db: Database, values: Ident | Sql, weighted: bool, breaks: Mapping[int, Sequence[float]]
+) -> dict[int, Histogram]:
+    """`values` has the column x<o> for each o in `breaks`, which gives its terms' break points, in order."""
     found = {}
     for places in batches(list(breaks), COLUMNS_AT_ONCE):
         [row] = db.query("explorer/extents", values=values, places=places)
@@ -56,9 +58,9 @@ def histograms(db: Database, values: Ident | Sql, weighted: bool, breaks: Mappin
     return found
 
 
-def choose_bins(extent: Span, breaks: Span, *, whole: bool) -> Bins:
+def choose_bins(extent: Span, breaks: Sequence[float], *, whole: bool) -> Bins:
     """They cover the break points, and the values near them: a long tail must not squeeze the terms into a corner."""
-    first, last = breaks
+    first, last = breaks[0], breaks[-1]
     reach = 0.75 * (last - first) or extent[1] - extent[0]
     low, high = min(first, max(extent[0], first - reach)), max(last, min(extent[1], last + reach))
     least = max((high - low) / MOST_BINS, abs(high) * 1e-12, 1.0 if whole else 0.0) or 0.1

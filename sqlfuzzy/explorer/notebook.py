@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sqlfuzzy.explain.values import is_baskets
 from sqlfuzzy.explorer import charts
 from sqlfuzzy.explorer.figures import Figure, commonest_items, figures, label
-from sqlfuzzy.explorer.survey import is_baskets, survey
+from sqlfuzzy.explorer.survey import survey
 from sqlfuzzy.html_table import html_table
 from sqlfuzzy.records import in_words
 from sqlfuzzy.run.filters import RuleFilter
@@ -29,14 +30,12 @@ class Chart:
     def to_svg(self) -> str:
         import vl_convert
 
-        return str(vl_convert.vegalite_to_svg(self.spec, vl_version=charts.VEGA_LITE, allowed_base_urls=[]))
+        return str(vl_convert.vegalite_to_svg(self.spec, allowed_base_urls=[]))
 
     def to_png(self, scale: float = 2) -> bytes:
         import vl_convert
 
-        return bytes(
-            vl_convert.vegalite_to_png(self.spec, vl_version=charts.VEGA_LITE, scale=scale, allowed_base_urls=[])
-        )
+        return bytes(vl_convert.vegalite_to_png(self.spec, scale=scale, allowed_base_urls=[]))
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, Any]:
         """The picture is for viewers that cannot draw Vega-Lite, such as a notebook's preview."""
@@ -66,7 +65,7 @@ def plot_terms(run: Stored, columns: Sequence[str] = ()) -> Chart:
     found = survey(run, only=[item for column in columns for item in run.matching(column)])
     drawn = [commonest_items(run, found)] * (is_baskets(run) and not columns) + figures(run, found)
     apart = {"scale": dict.fromkeys(("color", "strokeDash"), "independent")}
-    return Chart(charts.whole({"concat": list(map(_titled, drawn)), "columns": 2, "spacing": 30, "resolve": apart}))
+    return Chart(_standing_alone({"concat": list(map(_titled, drawn)), "columns": 2, "spacing": 30, "resolve": apart}))
 
 
 def plot_rules(run: Stored, filter: RuleFilter) -> Chart:
@@ -85,7 +84,12 @@ def plot_rules(run: Stored, filter: RuleFilter) -> Chart:
     title = f"{len(points):,} of {run.details['rule_count']:,} rules"
     if len(points) == filter.limit:
         title += f", the best by {filter.sort or 'lift'}"
-    return Chart(charts.whole({**spec, "title": title, "data": {"values": points[::-1]}}))
+    return Chart(_standing_alone({**spec, "title": title, "data": {"values": points[::-1]}}))
+
+
+def _standing_alone(spec: charts.Spec) -> charts.Spec:
+    """As version 5, which old and new notebooks both draw."""
+    return {"$schema": "https://vega.github.io/schema/vega-lite/v5.json", **charts.whole(spec)}
 
 
 def _titled(figure: Figure) -> charts.Spec:

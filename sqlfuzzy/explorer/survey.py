@@ -1,13 +1,12 @@
 """What the page says about the items: which may be named, their supports, plain ranges and histograms."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from math import isfinite
 
 from sqlfuzzy.explain.ranges import Plain, ranges_in
-from sqlfuzzy.explain.values import SourceGoneError, reread
-from sqlfuzzy.explorer.histograms import Histogram, Span, batches, histograms
+from sqlfuzzy.explain.values import SourceGoneError, is_baskets, reread
+from sqlfuzzy.explorer.histograms import Histogram, batches, histograms
 from sqlfuzzy.render import Ident, Sql
 from sqlfuzzy.run.stored import Stored
 from sqlfuzzy.terms import Item
@@ -16,6 +15,7 @@ from sqlfuzzy.terms import Item
 FEWEST_ROWS = 5
 MOST_BARS = 40
 MOST_BASKET_CURVES = 24
+COLUMNS_IN_A_READ = 200
 
 
 @dataclass
@@ -27,12 +27,13 @@ class Survey:
     source_gone: bool = False
 
 
-def is_baskets(run: Stored) -> bool:
-    return bool(run.details["kind"] == "baskets")
+def is_presence(run: Stored, item: Item) -> bool:
+    """The item says only that a basket holds something."""
+    return item.term == "present" and is_baskets(run)
 
 
-def has_curves(terms: Iterable[Item]) -> bool:
-    return any(item.definition.points for item in terms)
+def has_curves(run: Stored, terms: Iterable[Item]) -> bool:
+    return any(item.definition.points and not is_presence(run, item) for item in terms)
 
 
 def break_points(terms: Iterable[Item]) -> list[float]:
@@ -41,36 +42,37 @@ def break_points(terms: Iterable[Item]) -> list[float]:
 
 
 def survey(run: Stored, in_rules: Iterable[Item] = (), only: Iterable[Item] = ()) -> Survey:
-    """Reads the source once, if it is still there. `in_rules` get plain ranges; `only` chooses the columns."""
+    """Reads the source, if it is still there. `in_rules` get plain ranges; `only` chooses the columns."""
     supports = {item: support for item, _, support in run.db.query("run/level", table=run.table("f1"), k=1)}
     found = Survey(supports, _columns(run, supports, {item.o for item in only}))
-    curves = {terms[0].o: terms for terms in found.columns if has_curves(terms)}
-    categories = [terms for terms in found.columns if len(terms) <= MOST_BARS and not has_curves(terms)]
+    curves = {terms[0].o: terms for terms in found.columns if has_curves(run, terms)}
+    categories = [terms for terms in found.columns if len(terms) <= MOST_BARS and terms[0].o not in curves]
     rare = [item for terms in categories for item in terms if item.item not in supports]
-    fuzzy = [item for item in in_rules if item.definition.points]
-    if wanted := [*(terms[0] for terms in curves.values()), *rare, *fuzzy]:
+    drawn = [item for terms in curves.values() for item in terms if item.item in supports]
+    fuzzy = [item for item in dict.fromkeys([*in_rules, *drawn]) if has_curves(run, [item])]
+    wanted = {item.o: item for item in [*(terms[0] for terms in curves.values()), *rare, *fuzzy]}
+    try:
+        for places in batches(sorted(wanted), COLUMNS_IN_A_READ):
+            with reread(run, [wanted[o] for o in places]) as values:
+                breaks = {o: break_points(curves[o]) for o in places if o in curves}
+                found.histograms |= histograms(run.db, values, run.weighted, breaks)
+                found.plain |= ranges_in(run, values, [item for item in fuzzy if item.o in places])
+                found.supports |= _common_enough(run, values, [item for item in rare if item.o in places])
+    except SourceGoneError:
         found.source_gone = True
-        with suppress(SourceGoneError), reread(run, wanted) as values:
-            spans = {o: _span(break_points(terms)) for o, terms in curves.items()}
-            found.histograms = histograms(run.db, values, run.weighted, spans)
-            found.plain = ranges_in(run, values, fuzzy)
-            supports.update(_common_enough(run, values, rare))
-            found.source_gone = False
     return found
 
 
-def _span(xs: list[float]) -> Span:
-    return xs[0], xs[-1]
-
-
 def _columns(run: Stored, supports: dict[int, float], only: set[int]) -> list[list[Item]]:
+    if is_baskets(run) and not only and run.details["settings"]["quantity"] is None:
+        return []
     columns: dict[int, list[Item]] = {}
     for item in run.all_items:
         columns.setdefault(item.o, []).append(item)
     if only or not is_baskets(run):
         return [terms for o, terms in columns.items() if o in only or not only]
     commonest = dict.fromkeys(item.o for item in run.itemset(sorted(supports, key=lambda item: -supports[item])))
-    return [columns[o] for o in commonest if has_curves(columns[o])][:MOST_BASKET_CURVES]
+    return [columns[o] for o in commonest if has_curves(run, columns[o])][:MOST_BASKET_CURVES]
 
 
 def _common_enough(run: Stored, values: Ident | Sql, items: list[Item]) -> dict[int, float]:

@@ -1,9 +1,10 @@
 // Feeds the plot and the matrix. Their looks are in charts.py, which notebooks share.
 const MOST_POINTS = 1500;
+const ERRORS_ONLY = 1;  // Vega would warn of every chart that a filter empties
 
 async function draw(node, spec, renderer = "svg") {
   const fitted = { ...structuredClone(spec), width: "container", autosize: { type: "fit-x", contains: "padding", resize: true } };
-  return (await window.vegaEmbed(node, fitted, { actions: false, renderer })).view;
+  return (await window.vegaEmbed(node, fitted, { mode: "vega-lite", actions: false, renderer, logLevel: ERRORS_ONLY })).view;
 }
 
 // Where there are too many to draw, one rule for each cell of a grid, so that the cloud keeps its outline.
@@ -32,18 +33,21 @@ function points(rules) {
   })).reverse();
 }
 
-// The items in the most rules, each with its rank.
-function commonest(rules, side, most) {
-  const [places, uses, counts] = [column(side), new Int32Array(data.itemsets.length), new Map()];
-  for (const rule of rules) uses[places[rule]]++;
-  uses.forEach((count, place) => {
-    if (count) for (const item of data.itemsets[place]) counts.set(item, (counts.get(item) ?? 0) + count);
+// Items by the leverage of their best rule. It is shared out among the side's items, or else an item that
+// nearly every row has would ride along with every strong rule.
+function strongest(rules, side, most) {
+  const [places, leverage, scores] = [column(side), column("leverage"), new Map()];
+  const best = new Float32Array(data.itemsets.length).fill(-1);
+  for (const rule of rules) best[places[rule]] = Math.max(best[places[rule]], leverage[rule]);
+  data.itemsets.forEach((items, place) => {
+    if (best[place] === -1) return;
+    for (const item of items) scores.set(item, Math.max(scores.get(item) ?? -1, best[place] / items.length ** 2));
   });
-  return [...counts].sort((a, b) => b[1] - a[1] || a[0] - b[0]).slice(0, most).map(([item]) => item);
+  return [...scores].sort((a, b) => b[1] - a[1] || a[0] - b[0]).slice(0, most).map(([item]) => item);
 }
 
 function pairs(rules) {
-  const [rows, columns] = [commonest(rules, "antecedent", 12), commonest(rules, "consequent", 10)];
+  const [rows, columns] = [strongest(rules, "antecedent", 12), strongest(rules, "consequent", 10)];
   const cells = rows.map((left, row) => columns.map((right, column) => (
     { left, right, row, column, condition: data.items[left].text, outcome: data.items[right].text, rules: 0, lift: 0 })));
   const [rowOf, columnOf] = [rows, columns].map((items) => new Map(items.map((item, rank) => [item, rank])));
@@ -56,7 +60,7 @@ function pairs(rules) {
         const cell = row[columnOf.get(y)];
         if (!cell) continue;
         cell.rules++;
-        cell.lift = Math.max(cell.lift, lift[rule]);
+        cell.lift += (lift[rule] - cell.lift) / cell.rules;
       }
     }
   }

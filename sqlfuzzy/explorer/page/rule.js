@@ -43,7 +43,7 @@ function showRule(rule) {
   if (!sheet.open) sheet.showModal();
   byId("close").focus();
   showTerms(rule);
-  history.replaceState(null, "", `#rule-${number}`);
+  history.replaceState(null, "", `#rule=${number}`);
 }
 
 async function copySelect() {

@@ -1,6 +1,7 @@
 // The sections. Each is built when it is first shown, and the address names the section or the rule in view.
 const tabs = [...document.querySelectorAll("[role=tab]")];
 const sectionOf = (tab) => byId(tab.getAttribute("aria-controls"));
+const shownTab = () => tabs.find((tab) => tab.ariaSelected === "true");
 const unstarted = { findings: startFindings, rules: startRules, terms: startTerms };
 
 function startTerms() {
@@ -23,13 +24,13 @@ function showTab(chosen) {
   unstarted[id]?.();
   delete unstarted[id];
   dispatchEvent(new Event("resize"));  // a hidden chart has no width to fit
-  history.replaceState(null, "", `#${chosen.id}`);
+  history.replaceState(null, "", `#show=${id}`);
 }
 
 function followAddress() {
-  const name = location.hash.slice(1);
-  const rule = name.startsWith("rule-") ? ruleNumbered(Number(name.slice(5))) : -1;
-  showTab(tabs.find((tab) => tab.id === name) ?? tabs.find((tab) => tab.ariaSelected === "true") ?? tabs[0]);
+  const asked = new URLSearchParams(location.hash.slice(1));
+  const rule = ruleNumbered(Number(asked.get("rule")));
+  showTab(tabs.find((tab) => sectionOf(tab).id === asked.get("show")) ?? shownTab() ?? tabs[0]);
   if (rule >= 0) showRule(rule);
 }
 
@@ -43,6 +44,6 @@ tabs.forEach((tab, place) => {
     next.focus();
   };
 });
-sheet.onclose = () => sheet.open || history.replaceState(null, "", `#${tabs.find((tab) => tab.ariaSelected === "true").id}`);
+sheet.onclose = () => sheet.open || history.replaceState(null, "", `#show=${sectionOf(shownTab()).id}`);
 addEventListener("hashchange", followAddress);
 followAddress();

@@ -23,6 +23,8 @@ def awkward():
             "heavy": rng.paretovariate(1),
             "crowded": 40.0 if n % 10 else rng.uniform(0, 80),
             "tiny": rng.gauss(-3e-9, 1e-10),
+            "shop_id": n % 30,
+            "mass": 10 ** (n % 50 / 8 - 3),
             "stars": n % 5 + 1,
             "flag": n % 7 == 0,
             "comment": f"note {n}",
@@ -53,7 +55,8 @@ def test_the_recipe(engine, awkward):
     }
     assert list(columns["both_ends"]["terms"]) == ["0", "low", "high", "1"]
     assert list(columns["heavy"]["terms"]) == ["low", "medium", "high", "very high"]
-    assert columns["stars"] == columns["flag"] == {"categories": True}
+    assert columns["mass"]["terms"]["low"]["falling"][0] > 0
+    assert columns["stars"] == columns["flag"] == columns["shop_id"] == {"categories": True}
     for name, why in {
         "row_id": "identifier",
         "comment": "free text",

@@ -18,7 +18,8 @@ def find_fixes(db: Database, rows: Rows) -> list[tuple[str, str]]:
     suspects = {
         o: [other for other in names if other != o]
         for o, attribute in enumerate(rows.attributes, 1)
-        if attribute.mode == "categories" and 1 < len(attribute.terms) <= rows.count / ROWS_TO_A_VALUE
+        if all(term.shape == "values" for term in attribute.terms)
+        and 1 < len(attribute.terms) <= rows.count / ROWS_TO_A_VALUE
     }
     # A few rows clear nearly every pair, and all the rows decide the rest.
     for first in (SCREENED_ROWS, None) if rows.count > SCREENED_ROWS else (None,):

@@ -14,6 +14,7 @@ FEW_INTEGERS = 10
 FEW_NUMBERS = 3
 MANY_CATEGORIES = 1000
 SPIKE = 0.3
+ROWS_TO_A_VALUE = 10
 # Fewer rows than this may all differ by chance.
 ENOUGH_ROWS = 20
 _NAMES = {
@@ -42,7 +43,7 @@ def for_text(attribute: Attribute, found: Categories, rows: Rows) -> Choice:
     distinct = len(found.totals)
     if distinct < 2:
         return _too_few(distinct)
-    if distinct > MOST_CATEGORIES or (found.row_count >= ENOUGH_ROWS and distinct > 0.8 * found.row_count):
+    if distinct > MOST_CATEGORIES or (found.row_count >= ENOUGH_ROWS and distinct > 0.5 * found.row_count):
         return Choice(skipped="it looks like an identifier or free text")
     if distinct <= MANY_CATEGORIES:
         return Choice(categories=True)
@@ -61,34 +62,42 @@ def for_numbers(attribute: Attribute, found: Distribution, rows: Rows, selection
     if found.distinct <= (FEW_INTEGERS if found.whole else FEW_NUMBERS):
         return Choice(categories=True)
     if _is_identifier(attribute, found) and not (rows.target and rows.target.column == attribute.name):
-        return Choice(skipped="it looks like an identifier")
+        # A shop's number is no quantity, but it is a category.
+        repeats = found.distinct <= min(MANY_CATEGORIES, found.row_count / ROWS_TO_A_VALUE)
+        return Choice(categories=True) if repeats else Choice(skipped="it looks like an identifier")
+    return Choice(_fuzzy_terms(found, selection))
 
-    count, inner = selection.terms, list(found.values)
+
+def _fuzzy_terms(found: Distribution, selection: Selection) -> tuple[Term, ...]:
     at_bottom, at_top = found.shares[0] >= SPIKE, found.shares[-1] >= SPIKE
-    inner = inner[at_bottom : len(inner) - at_top]
+    inner = found.values[at_bottom : len(found.values) - at_top]
+    shares = percentiles(selection.terms)
     if at_bottom or at_top:
-        below, rest = found.shares[0] * at_bottom, 1 - found.shares[0] * at_bottom - found.shares[-1] * at_top
-        shares = [below + rest * share for share in _spread(0.25, 0.75, max(2, count - 1))]
-    else:
-        shares = percentiles(count)
+        below, above = found.shares[0] * at_bottom, found.shares[-1] * at_top
+        shares = [below + (1 - below - above) * share for share in _spread(0.25, 0.75, max(2, selection.terms - 1))]
     points = sorted({min(max(found.quantile(share), inner[0]), inner[-1]) for share in shares})
     for end in (inner[-1], inner[0]):
         if len(points) < len(shares):  # one value fills several percentiles
             points = sorted({*points, end})
     labels = _NAMES[len(points)]
-    q50, q90, q99 = map(found.quantile, (0.5, 0.9, 0.99))
-    if count == 3 and not (at_bottom or at_top) and q99 - q90 > 1.5 * (q90 - q50) and q99 > points[-1]:
-        points, labels = [*points, q99], (*labels, "very high")
+    if selection.terms == 3 and not (at_bottom or at_top) and (tail := _heavy_tail(found)) > points[-1]:
+        points, labels = [*points, tail], (*labels, "very high")
+    points = _rounded(points, inner[0], inner[-1])
 
     # The outer terms end where a spike begins, so that the terms still sum to 1.
     low = (found.values[0], inner[0]) if at_bottom else None
     high = (inner[-1], found.values[-1]) if at_top else None
-    points = [min(max(point, inner[0]), inner[-1]) if low or high else point for point in _rounded(points)]
     terms = (
         _intervals(labels, points, low, high, found.whole) if selection.crisp else _curves(labels, points, low, high)
     )
     bottom, top = (category(_plain(found.values[end])) for end in (0, -1))
-    return Choice((*[bottom] * at_bottom, *terms, *[top] * at_top))
+    return (*[bottom] * at_bottom, *terms, *[top] * at_top)
+
+
+def _heavy_tail(found: Distribution) -> float:
+    """The 99th percentile if it lies far out. Under 100 rows it is just the largest value."""
+    q50, q90, q99 = map(found.quantile, (0.5, 0.9, 0.99))
+    return q99 if found.row_count >= 100 and q99 - q90 > 1.5 * (q90 - q50) else -math.inf
 
 
 def percentiles(count: int) -> list[float]:
@@ -117,15 +126,15 @@ def _spread(first: float, last: float, count: int) -> list[float]:
     return [first + (last - first) * n / (count - 1) for n in range(count)]
 
 
-def _rounded(points: list[float]) -> list[float]:
-    """Each point as the roundest number within 5% of the way to its nearest neighbour."""
+def _rounded(points: list[float], least: float, most: float) -> list[float]:
+    """Each point as the roundest number in the data's range and within 5% of the way to its nearest neighbour."""
     gaps = [right - left for left, right in pairwise(points)]
     rounded = []
     for n, point in enumerate(points):
         slack = 0.05 * min(gaps[max(0, n - 1) : n + 1])
         coarsest = -math.floor(math.log10(max(abs(point), slack))) - 1
         near = (round(point, digits) for digits in range(coarsest, coarsest + 18))
-        rounded.append(next((value for value in near if abs(value - point) <= slack), point))
+        rounded.append(next((value for value in near if abs(value - point) <= slack and least <= value <= most), point))
     return rounded
 
 

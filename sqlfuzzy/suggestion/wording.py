@@ -12,7 +12,7 @@ def describe(attribute: Attribute) -> str:
 def _in_brief(term: Term) -> str:
     at = [as_text(each) for each in term.arguments]
     if term.shape == "values":
-        return term.name
+        return term.name if len(term.name) <= 30 else f"{term.name[:29]}…"
     if term.shape == "falling":
         return f"{term.name} (up to {at[0]})"
     if term.shape == "rising":
@@ -20,7 +20,7 @@ def _in_brief(term: Term) -> str:
     if term.shape == "triangle":
         return f"{term.name} (at {at[1]})"
     low, high = term.arguments[1:3] if term.shape == "trapezoid" else term.arguments
-    return f"{term.name} ({low:.12g} to {high:.12g})"
+    return f"{term.name} (at {low:.12g})" if low == high else f"{term.name} ({low:.12g} to {high:.12g})"
 
 
 def write_spec(attributes: list[Attribute], comments: list[str]) -> str:

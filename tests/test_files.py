@@ -36,9 +36,10 @@ def save(content, name="t.csv"):
     return path
 
 
-def read(path, table=None, **sql):
+def read(path, table=None, as_written=(), **sql):
     """The relation of a file, and its rows."""
     source = locate(path)
+    source.as_written = as_written
 
     def work():
         with source.reading() as db:
@@ -108,9 +109,10 @@ SAME = {
 }
 
 
+@pytest.mark.parametrize("as_written", [(), None])
 @pytest.mark.parametrize("name", SAME)
-def test_other_ways_to_save_a_csv(name):
-    relation, rows = read(save(SAME[name]))
+def test_other_ways_to_save_a_csv(name, as_written):
+    relation, rows = read(save(SAME[name]), as_written=as_written)
     assert (kinds(relation), rows) == (KINDS, ROWS)
 
 
@@ -195,6 +197,7 @@ def test_file_names_are_not_patterns(name):
         ("x\n13/02/2024\n02/13/2024\n", "day first in '13/02/2024' on line 2, but second in '02/13/2024' on line 3"),
         ("x\n2024-01-01\n2024-02-30\n", "'2024-02-30' on line 3, which is in no calendar"),
         ("x\n2024-01-01\n2024-01-02\nsoon\n", "holds dates, but has 'soon' on line 4"),
+        ("x\n1\n".encode("utf-16-le"), "UTF-16 with no byte-order mark"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\x81\x8d\x90\xff", "t.csv is not text"),
     ],
 )
@@ -220,6 +223,8 @@ def test_what_is_ambiguous_gets_a_message_and_no_workspace(cli, content, message
         ("x\n09:30\n17:45:10\n", [datetime.time(9, 30), datetime.time(17, 45, 10)]),
         ("x\n09:30\n47:45\n", ["09:30", "47:45"]),
         ("x\n007\n12\n", ["007", "12"]),
+        ("x\n≥µ±\n", ["≥µ±"]),
+        ("x\n€±½\n".encode("cp1252"), ["€±½"]),
     ],
 )
 def test_spellings(content, values):
@@ -273,6 +278,8 @@ def test_a_stray_word_matters_only_where_numbers_are_needed(at):
         (b"9.5,b", (9.5, "b")),
         (b'"1,009.5",b', (1009.5, "b")),
         (b"nan,b", (None, "b")),
+        (b"NA,b", (None, "b")),
+        (b" ,b", (None, "b")),
         (b"9,b\r", (9, "b")),
     ],
 )
@@ -329,14 +336,18 @@ def workbook(**sheets):
 
 
 def test_a_sheet():
-    path = workbook(prices=[[], [None, "Prices"], [], [None, *KINDS], *([None, *row] for row in ROWS), [], [" "]])
+    path = workbook(
+        cover=[["Read me"], ["Prices by town"]],
+        prices=[[], [None, "Prices"], [], [None, *KINDS], *([None, *row] for row in ROWS), [], [" "]],
+    )
     relation, rows = read(path)
     assert (kinds(relation), rows) == (KINDS, ROWS)
-    assert "on row 4" in relation.notes[0]
+    assert "sheet prices" in relation.notes[0]
+    assert "on row 4" in relation.notes[1]
 
 
 def test_table_names_the_sheet():
-    path = workbook(one=[["x"], [1], [2], ["oops"]], two=[["x", "ok"], [1.234, True], ["NA", False]])
+    path = workbook(one=[["x", "y"], [1, 1], [2, 2], ["oops", 3]], two=[["x", "ok"], [1.234, True], ["NA", False]])
     assert read(path, "two")[1] == [(1.234, "true"), (None, "false")]
     assert read(path, "two", query="SELECT max(x) AS x FROM data")[1] == [(1.234,)]
     for table, message in [(None, "2 sheets.*one, two"), ("tow", "mean 'two'"), ("one", "'oops' on row 4")]:

@@ -1,7 +1,7 @@
 """Data files and data frames, which are mined in a DuckDB workspace."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -72,18 +72,20 @@ class DataFile(Workspace):
         self.path = path.parent.resolve() / path.name
         self.data_file = str(path.resolve())
         self._whole = False
+        self.as_written: Collection[str] | None = None
 
     def attempt(self, work: Callable[[], T]) -> T:
-        try:
-            return work()
-        except InputError as error:
-            if self._whole or not files.misled(error, self.path):
-                raise
-        self._whole = True
-        return work()
+        """Each attempt trusts the sample less: first as to how numbers are spelled, then not at all."""
+        while True:
+            try:
+                return work()
+            except InputError as error:
+                if self._whole or not files.misled(error, self.path):
+                    raise
+            self._whole, self.as_written = self.as_written is None, None
 
     def _rows(self, db: Database, table: str | None, sql: str) -> Relation:
-        return files.read_file(db, self.path, table, whole=self._whole, sql=sql)
+        return files.read_file(db, self.path, table, whole=self._whole, sql=sql, as_written=self.as_written)
 
 
 class Frame(Workspace):

@@ -1,6 +1,7 @@
 """Data files as relations."""
 
 import glob
+from collections.abc import Collection
 from pathlib import Path
 
 from sqlfuzzy.database import Database
@@ -12,9 +13,18 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _JSON = (".jsonl", ".ndjson", ".json")
 
 
-def read_file(db: Database, path: Path, table: str | None = None, *, whole: bool = False, sql: str = "") -> Relation:
+def read_file(
+    db: Database,
+    path: Path,
+    table: str | None = None,
+    *,
+    whole: bool = False,
+    sql: str = "",
+    as_written: Collection[str] | None = None,
+) -> Relation:
     """The rows of a file. `sql` is what the user will run on them.
 
+    `as_written`, if known, names the columns whose numbers may be read as text.
     Unless `whole` is set, a plain CSV is typed from a sample, and reading it may raise an error that `misled` knows.
     """
     suffix, label = inner_suffix(path), stem(path)
@@ -37,7 +47,7 @@ def read_file(db: Database, path: Path, table: str | None = None, *, whole: bool
 
     from sqlfuzzy.sources.files.delimited import read_in_place, read_whole
 
-    return (None if whole else read_in_place(db, path, label, sql)) or read_whole(db, path, label)
+    return (None if whole else read_in_place(db, path, label, sql, as_written)) or read_whole(db, path, label)
 
 
 def misled(error: InputError, path: Path) -> bool:

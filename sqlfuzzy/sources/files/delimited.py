@@ -6,7 +6,7 @@ import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -15,8 +15,8 @@ from typing import NamedTuple
 from sqlfuzzy.database import Database
 from sqlfuzzy.decoding import decode
 from sqlfuzzy.errors import InputError
-from sqlfuzzy.sources.files.cells import Tally
-from sqlfuzzy.sources.files.fields import Origin, judge
+from sqlfuzzy.sources.files.cells import FEW_VALUES, Form, Tally
+from sqlfuzzy.sources.files.fields import Field, Origin, judge
 from sqlfuzzy.sources.files.grid import FIRST_ROWS, Line, check_header, column_names, find_table
 from sqlfuzzy.sources.files.loading import LONGEST_LINE, load_grid, relation_of
 from sqlfuzzy.sources.files.packing import opened, unpacked
@@ -35,7 +35,9 @@ class _Sample(NamedTuple):
     entire: bool
 
 
-def read_in_place(db: Database, path: Path, label: str, sql: str) -> Relation | None:
+def read_in_place(
+    db: Database, path: Path, label: str, sql: str, as_written: Collection[str] | None
+) -> Relation | None:
     """The file as DuckDB reads it in one pass, or None if its sample shows that it cannot."""
     sample = _sample(path)
     if sample.packing not in _READ_IN_PLACE or "\\" in path.as_posix():
@@ -50,7 +52,7 @@ def read_in_place(db: Database, path: Path, label: str, sql: str) -> Relation | 
     header, width = grid.header, grid.header.reach
     above = "".join(islice(io.StringIO(text, newline=""), header.number - 1))
     further = [row for piece in sample.pieces for row in _piece_rows(origin, piece) if len(row.cells) >= width]
-    plain = encoding == "utf_8" and '"' not in above and f'{origin.delimiter}  "' not in text
+    plain = encoding == "utf_8" and "\0" not in text and '"' not in above and f'{origin.delimiter}  "' not in text
     if not plain or not rows or (further or rows)[-1].is_total or any(row.reach > width for row in rows):
         return None
     if not any("\n" in cell for row in rows for cell in row.cells):  # or a piece might start inside a cell
@@ -64,14 +66,13 @@ def read_in_place(db: Database, path: Path, label: str, sql: str) -> Relation | 
     fields = judge(origin, names, tallies)
     if any((each.unsure and not sample.entire) or (each.empty and not header.cells[each.place - 1]) for each in fields):
         return None
-    # Only the user's own SQL can tell an integer from a double.
-    fields = [replace(each, exact="*" in sql or each.name.lower() in sql.lower()) for each in fields]
+    fields = [_cheapest(*each, sql, as_written) for each in zip(fields, tallies, strict=True)]
     cells_sql = db.render(
         "files/read_csv",
         path=glob.escape(str(path)),
         delimiter=origin.delimiter,
         skip=header.number - 1,
-        width=width,
+        fields=fields,
         compression=sample.packing or "none",
         blanks=" \t\u00a0",
     )
@@ -79,10 +80,29 @@ def read_in_place(db: Database, path: Path, label: str, sql: str) -> Relation | 
     return relation_of(db, label, cells_sql, fields, notes, path)
 
 
+def _cheapest(field: Field, tally: Tally, sql: str, as_written: Collection[str] | None) -> Field:
+    """The field with no more care than this run needs."""
+    if field.kind not in ("integer", "number") or field.empty:
+        return field
+    # Only the user's own SQL can tell an integer from a double.
+    field = replace(field, exact="*" in sql or field.name.lower() in sql.lower())
+    if as_written is None or field.name.casefold() in {name.casefold() for name in as_written}:
+        return field
+    plain = field.mark == "." and not field.fancy and Form("missing") not in tally.counts
+    # A double holds 15 digits, and a few fractions become categories.
+    fits = max(map(len, tally.values)) <= 15 if field.kind == "integer" else len(tally.values) > FEW_VALUES
+    return replace(field, native=plain and fits)
+
+
 def read_whole(db: Database, path: Path, label: str) -> Relation:
-    text = unicodedata.normalize("NFC", decode(unpacked(path), path.name).text)
+    text, encoding = decode(unpacked(path), path.name)
+    if "\0" in text[:LONGEST_LINE].partition("\n")[0]:
+        raise InputError(f"{path.name} is not text, or is UTF-16 with no byte-order mark. Save it as CSV in UTF-8.")
+    text = unicodedata.normalize("NFC", text)
     origin = Origin(path.name, _delimiter(text, path))
-    return load_grid(db, origin, label, lambda: _lines(origin, text))
+    relation = load_grid(db, origin, label, lambda: _lines(origin, text))
+    notes = [f"{path.name} is read as Windows-1252. If its letters look wrong, save it as UTF-8."]
+    return replace(relation, notes=(*notes, *relation.notes)) if encoding == "cp1252" else relation
 
 
 def _sample(path: Path) -> _Sample:

@@ -20,6 +20,7 @@ class Field:
     fancy: bool = False
     unit: str = ""
     exact: bool = True  # integers are BIGINT, which costs a second cast to be sure of
+    native: bool = False  # DuckDB's reader parses the numbers itself, so the cells as written are not to be had
     formats: tuple[str, ...] = ()
     example: str | None = None
     fault: str | None = None
@@ -31,7 +32,9 @@ class Field:
         return self.name if self.kind == "text" else f"{self.name} (as written) {self.place}"
 
     def column(self) -> Column:
-        return Column(self.name, self.kind, self.written, example=self.example, fault=self.fault)
+        return Column(
+            self.name, self.kind, None if self.native else self.written, example=self.example, fault=self.fault
+        )
 
 
 class Origin(NamedTuple):

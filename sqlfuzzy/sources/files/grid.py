@@ -74,14 +74,12 @@ def _header_place(top: list[Line]) -> int:
         # A data frame's index has no name.
         return line.filled + (not line.cells[min(margin, len(line.cells) - 1)]) / 2 > (width - margin) / 2
 
-    # An empty row can end details that are as broad as the table, if words and then values follow it.
-    for at in range(1, min(len(top) - 1, 20)):
-        above, line, below = top[at - 1 : at + 2]
-        if above.reach >= width and (_has_values(above) or width > margin + 2) and is_broad(above):
+    # Details such as `Exported,2024-05-01` can be broad too. Then an empty row parts them from the header.
+    for at, (above, line) in enumerate(pairwise(top[:20]), 1):
+        if above.reach >= width and is_broad(above) and not above.first.value.endswith(":"):
             break
         if line.number > above.number + 1 and line.reach >= width and is_broad(line) and not _has_values(line):
-            if above.reach < width or (_has_values(below) and all(each.first.value.endswith(":") for each in top[:at])):
-                return at
+            return at
     at = next((at for at, line in enumerate(top) if is_broad(line)), 0)
     # A row of values is no header, so the row just above it is one, however few names it has.
     if at and top[at - 1].number + 1 == top[at].number and _has_values(top[at]):

@@ -2,11 +2,11 @@
 
 import datetime
 import io
-import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from sqlfuzzy import names
 from sqlfuzzy.database import Database
@@ -23,6 +23,7 @@ def read_sheet(db: Database, path: Path, label: str, table: str | None) -> Relat
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(unpacked(path))) as book:
             name = names.resolve("sheet", table, book.sheet_names, f"in {path.name}") if table else _only(book, path)
+            notes = [f"Reading the sheet {name} of {path.name}."] if not table and len(book.sheet_names) > 1 else []
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     except CalamineError as error:
         raise InputError(f"Cannot read {path.name} as a workbook: {error}.") from None
@@ -30,10 +31,11 @@ def read_sheet(db: Database, path: Path, label: str, table: str | None) -> Relat
 
     def lines() -> Iterator[Line]:
         # The rows start at the top of the sheet, however far down its first value is.
-        for number, row in enumerate(sheet.iter_rows() if sheet.height else (), 1):
+        for number, row in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.height else (), 1):
             yield Line(number, list(map(_text, row)))
 
-    return load_grid(db, origin, label, lines)
+    relation = load_grid(db, origin, label, lines)
+    return replace(relation, notes=(*notes, *relation.notes))
 
 
 def _only(book: CalamineWorkbook, path: Path) -> str:
@@ -42,16 +44,20 @@ def _only(book: CalamineWorkbook, path: Path) -> str:
         for each in book.sheets_metadata
         if each.visible == SheetVisibleEnum.Visible and each.typ == SheetTypeEnum.WorkSheet
     ]
-    used = [name for name in shown if len(shown) == 1 or book.get_sheet_by_name(name, load_merged_cells=False).height]
+    if len(shown) == 1:
+        return shown[0]
+    widths = {name: book.get_sheet_by_name(name, load_merged_cells=False).width for name in shown}
+    # Beside a table, a sheet with one column is a cover or a note.
+    used = [name for name in shown if widths[name] > 1] or [name for name in shown if widths[name]]
     if not used:
         raise InputError(f"{path.name} is empty.")
     if len(used) > 1:
-        raise InputError(f"{path.name} has {len(used)} sheets. Name the one to read after it: {listing(used)}.")
+        raise InputError(f"{path.name} has {len(used)} sheets of data. Name the one to read after it: {listing(used)}.")
     return used[0]
 
 
 def _text(value: object) -> str:
-    if isinstance(value, str):
-        return unicodedata.normalize("NFC", value.strip())
+    if isinstance(value, CellError):
+        return value.value
     # A spreadsheet holds a duration as a number of days.
     return cell_text(value / datetime.timedelta(days=1) if isinstance(value, datetime.timedelta) else value)

@@ -1,5 +1,6 @@
 """Sources whose values have types of their own."""
 
+import unicodedata
 from dataclasses import replace
 
 from sqlfuzzy.database import Database
@@ -13,7 +14,7 @@ SAMPLE_ROWS = 1_000
 def cell_text(value: object) -> str:
     """A value as its category would be named: `true`, a number with no trailing zeros, or an ISO date."""
     if isinstance(value, str):
-        return value
+        return unicodedata.normalize("NFC", value.strip())
     if isinstance(value, float):
         return "" if value != value else repr(value).removesuffix(".0")
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
@@ -27,7 +28,7 @@ def with_doubts(db: Database, relation: Relation) -> Relation:
     rows = db.query("files/first_rows", relation=relation.sql, columns=texts, most=SAMPLE_ROWS)
     tallies = [Tally() for _ in texts]
     for tally, values in zip(tallies, zip(*rows, strict=True), strict=False):
-        tally.add([(value or "").strip() for value in values], range(1, len(rows) + 1))
+        tally.add([cell_text(value) for value in values], range(1, len(rows) + 1))
     fields = judge(Origin(relation.label, unit="row"), [column.name for column in texts], tallies)
     columns, notes = {column.name: column for column in relation.columns}, []
     for column, field, tally in zip(texts, fields, tallies, strict=True):

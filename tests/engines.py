@@ -2,8 +2,9 @@
 
 import datetime
 import os
+import re
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import ClassVar
 
 import duckdb
@@ -48,13 +49,17 @@ class Engine:
 
     def insert(self, table, rows):
         if rows:
-            with closing(self.connect()) as connection:
+            with closing(self.connect()) as connection, closing(connection.cursor()) as cursor:
                 marks = ", ".join([self.mark] * len(rows[0]))
-                connection.cursor().executemany(f"INSERT INTO {table} VALUES ({marks})", rows)
+                cursor.executemany(f"INSERT INTO {table} VALUES ({marks})", rows)
                 connection.commit()
 
     def objects(self):
         return {name for (name,) in self.sql(self.listing)}
+
+    def only(self, *names):
+        if self.name not in names:
+            pytest.skip(f"not for {self.name}")
 
     def remove(self):
         """Removes what does not go with the test's folder."""
@@ -108,6 +113,15 @@ class Server(Engine):
         self.url = self.make_place(folder)
         self.source = self.url.render_as_string(hide_password=False)
 
+    def end_sessions(self):
+        """Ends every other connection to this test's database."""
+        for (session,) in self.sql(self.sessions):
+            with suppress(self.alchemy().dialect.loaded_dbapi.Error):  # it was closing already
+                self.sql(self.end_session.format(session))
+
+    def busy_with(self, words):
+        return any(words in (statement or "") for (statement,) in self.sql(self.statements))
+
     def alchemy(self, **options):
         import sqlalchemy
 
@@ -117,6 +131,9 @@ class Server(Engine):
 class Postgresql(Server):
     name, driver = "postgresql", "postgresql+psycopg"
     listing = "SELECT table_name FROM information_schema.tables WHERE table_schema = current_schema()"
+    _ours = "FROM pg_stat_activity WHERE application_name = current_schema() AND pid <> pg_backend_pid()"
+    sessions, statements = f"SELECT pid {_ours}", f"SELECT query {_ours} AND state = 'active'"
+    end_session = "SELECT pg_terminate_backend({}, 5000)"
 
     def make_place(self, folder):
         self.sql(f"CREATE SCHEMA {self.place}")
@@ -136,6 +153,9 @@ class Mysql(Server):
 
     name, driver = "mysql", "mysql+pymysql"
     listing = "SHOW TABLES"
+    _ours = "FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()"
+    sessions, statements = f"SELECT id {_ours}", f"SELECT info {_ours}"
+    end_session = "KILL {}"
     types = Engine.types | {datetime.datetime: "DATETIME"}
 
     def make_place(self, folder):
@@ -154,6 +174,92 @@ class Mysql(Server):
         self.sql(f"DROP DATABASE {self.place}")
 
 
+class Firebird(Server):
+    """It stands for every engine that is reached with SQLAlchemy's own types and quoting. The URL names a folder."""
+
+    name, driver, mark = "firebird", "firebird", "?"
+    listing = "SELECT LOWER(TRIM(rdb$relation_name)) FROM rdb$relations WHERE rdb$system_flag = 0"
+    _ours = "mon$attachment_id <> CURRENT_CONNECTION"
+    sessions = f"SELECT mon$attachment_id FROM mon$attachments WHERE {_ours} AND mon$system_flag = 0"
+    statements = f"SELECT mon$sql_text FROM mon$statements WHERE {_ours} AND mon$state = 1"
+    end_session = "DELETE FROM mon$attachments WHERE mon$attachment_id = {}"
+    types = Engine.types | {str: "VARCHAR(200)"}
+
+    def make_place(self, folder):
+        from firebird.driver import create_database, driver_config
+
+        url = self.url.set(database=f"{self.url.database}/{self.place}.fdb")
+        self.dsn = f"inet://{url.host}:{url.port or 3050}/{url.database}"
+        self.account = {"user": url.username, "password": url.password, "charset": "UTF8"}
+        config = driver_config.register_database(self.place)
+        config.dsn.value, config.forced_writes.value, config.db_charset.value = self.dsn, False, "UTF8"
+        create_database(self.place, **self.account).close()
+        return url
+
+    def connect(self):
+        from firebird.driver import connect
+
+        return connect(self.dsn, **self.account)
+
+    def sql(self, statement, parameters=None):
+        with self.connect() as connection, connection.cursor() as cursor:
+            cursor.execute(statement, parameters)
+            rows = cursor.fetchall() if cursor.description else []
+            connection.commit()
+            return rows
+
+    def quote(self, name):
+        """So that the tests' own SQL needs no quotes."""
+        return super().quote(name.upper() if re.fullmatch(r"[a-z][a-z0-9_]*", name) and name != "select" else name)
+
+    def remove(self):
+        self.connect().drop_database()
+
+
+class Trino(Server):
+    """The URL names a catalog that may be written to."""
+
+    name, driver, listing = "trino", "trino", "SHOW TABLES"
+    types = Engine.types | {str: "VARCHAR"}
+
+    def make_place(self, folder):
+        self.catalog = self.url.database.partition("/")[0]
+        self.sql(f"CREATE SCHEMA {self.place}")
+        return self.url.set(database=f"{self.catalog}/{self.place}")
+
+    def connect(self):
+        import trino
+
+        return trino.dbapi.connect(self.url.host, self.url.port, self.url.username, "tests", self.catalog, self.place)
+
+    def sql(self, statement, parameters=None):
+        with closing(self.connect()) as connection:
+            return [tuple(row) for row in connection.cursor().execute(statement, parameters).fetchall()]
+
+    def insert(self, table, rows):
+        """As text that is cast, since Trino takes a statement for each row of parameters."""
+
+        def value(each):
+            text = (
+                {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}.get(str(each)) if type(each) is float else None
+            )
+            return "NULL" if each is None else "'" + (text or str(each)).replace("'", "''") + "'"
+
+        kinds = [kind for _, kind, *_ in self.sql(f"DESCRIBE {table}")]
+        casts = ", ".join(f"CAST(c{n} AS {kind})" for n, kind in enumerate(kinds))
+        columns = ", ".join(f"c{n}" for n in range(len(kinds)))
+        for start in range(0, len(rows), 2000):
+            values = ", ".join(f"({', '.join(map(value, row))})" for row in rows[start : start + 2000])
+            self.sql(f"INSERT INTO {table} SELECT {casts} FROM (VALUES {values}) v ({columns})")
+
+    def remove(self):
+        for name, kind in self.sql(
+            f"SELECT table_name, table_type FROM information_schema.tables WHERE table_schema = '{self.place}'"
+        ):
+            self.sql(f"DROP {kind.split()[-1]} {self.quote(name)}")
+        self.sql(f"DROP SCHEMA {self.place}")
+
+
 def server_url(name):
     variable = f"SQLFUZZY_TEST_{name.upper()}"
     if not os.environ.get(variable):
@@ -161,7 +267,7 @@ def server_url(name):
     return os.environ[variable]
 
 
-KINDS = {kind.name: kind for kind in (Duck, Sqlite, Postgresql, Mysql)}
+KINDS = {kind.name: kind for kind in (Duck, Sqlite, Postgresql, Mysql, Firebird, Trino)}
 ENGINES = list(KINDS)
 
 

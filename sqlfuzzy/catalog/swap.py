@@ -90,11 +90,13 @@ def _resume(catalog: Catalog, entry: Entry) -> Entry:
 def _move(catalog: Catalog, entry: Entry, moves: list[Move], done: set[str] | None = None) -> None:
     db = catalog.db
     owned = [Owned(move.name, move.kind, seq) for seq, move in enumerate(moves)]
-    if db.dialect.rolls_back_ddl:
-        catalog.record(entry, owned, "owned")
+    # A name is logged just before it is taken, unless a rollback or a spare twin will show that it never was.
+    late = [each for each in owned if each.kind == "view" or not db.dialect.renames_tables]
+    late = [] if db.dialect.rolls_back_ddl else late
+    catalog.record(entry, [each for each in owned if each not in late], "owned")
     for each, move in zip(owned, moves, strict=True):
         if move.name not in (done or ()):
-            if not db.dialect.rolls_back_ddl:
+            if each in late:
                 catalog.record(entry, [each], "owned")
             for statement in move.statements:
                 db.execute(Sql(statement))

@@ -1,6 +1,6 @@
 """Any engine that SQLAlchemy reaches, on a connection of our own."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from importlib import import_module
@@ -23,17 +23,17 @@ def connect(engine: sa.Engine, schema: tuple[str, ...], beside: sa.Connection | 
     """An engine's facts are `DIALECT` or `adapt(generic)` in dialects/<name>.py, and its code database/<name>.py."""
     connection = _new_connection(engine)
     try:
-        name = "mariadb" if getattr(engine.dialect, "is_mariadb", False) else engine.dialect.name
+        name = "mariadb" if getattr(engine.dialect, "is_mariadb", False) else engine.dialect.name.partition(".")[0]
         dialect = _offered("dialects", name, "DIALECT")
         if dialect is None:
-            dialect = generic_dialect(engine.dialect)
+            dialect = generic_dialect(name, engine.dialect)
             dialect = adapt(dialect) if (adapt := _offered("dialects", name, "adapt")) else dialect
         db: AlchemyDatabase = (_offered("database", dialect.name, "DATABASE") or AlchemyDatabase)(
             connection, dialect, schema
         )
         db.start(beside)
     except BaseException:
-        connection.invalidate()
+        _discard(connection)
         raise
     return db
 
@@ -52,11 +52,18 @@ def _new_connection(engine: sa.Engine) -> sa.Connection:
         raise DatabaseError(f"Cannot connect to {without_secrets(str(engine.url), engine.url)}: {cause}") from None
 
 
+def _discard(connection: sa.Connection) -> None:
+    with suppress(sa.exc.SQLAlchemyError):  # it may be lost already
+        if not connection.invalidated:
+            connection.detach()
+        connection.close()
+
+
 class AlchemyDatabase(Database):
     def __init__(self, connection: sa.Connection, dialect: Dialect, schema: tuple[str, ...]) -> None:
         super().__init__(dialect, schema)
         self.connection = connection
-        self.cleanup.callback(lambda: self.connection.invalidate())
+        self.cleanup.callback(lambda: _discard(self.connection))
         self._in_transaction = False
         self._lost: str | None = None
         self._place: Sequence[Any] | None = None
@@ -95,7 +102,10 @@ class AlchemyDatabase(Database):
         return self._committed(lambda: self.connection.exec_driver_sql(str(sql)).rowcount)
 
     def _fetch(self, sql: Sql) -> list[Row]:
-        return self._committed(lambda: [tuple(row) for row in self.connection.exec_driver_sql(str(sql))])
+        return self._committed(lambda: [self._row(row) for row in self.connection.exec_driver_sql(str(sql))])
+
+    def _row(self, values: Iterable[Any]) -> Row:
+        return tuple(values)
 
     def stream(self, sql: Sql) -> Generator[list[Row], None, None]:
         self._ready()
@@ -104,7 +114,7 @@ class AlchemyDatabase(Database):
             try:
                 with self._patiently(lambda: self.connection.exec_driver_sql(str(sql), None, options)) as result:
                     while batch := self._patiently(lambda: result.fetchmany(BATCH)):
-                        yield [tuple(row) for row in batch]
+                        yield [self._row(row) for row in batch]
             finally:
                 self.connection.rollback()
 
@@ -172,7 +182,7 @@ class AlchemyDatabase(Database):
             other.exec_driver_sql(self.render.sql.cancel(self._session))
             other.commit()
         finally:
-            other.invalidate()
+            _discard(other)
 
     def tables(self, schema: tuple[str, ...]) -> list[str]:
         def listed() -> list[str]:

@@ -25,7 +25,7 @@ _KINDS: dict[type, Kind] = {
 }
 
 
-def generic_dialect(theirs: sa.Dialect) -> Dialect:
+def generic_dialect(engine: str, theirs: sa.Dialect) -> Dialect:
     preparer = theirs.identifier_preparer
 
     def undoubled(sql: str) -> str:
@@ -41,7 +41,7 @@ def generic_dialect(theirs: sa.Dialect) -> Dialect:
     }
     compiler = sa.select().compile(dialect=theirs)
     return Dialect(
-        name=theirs.name,
+        name=engine,
         quote_name=lambda name: undoubled(preparer.quote(name)),
         quote_text=lambda text: undoubled(compiler.render_literal_value(text, sa.Unicode())),
         types={kind: type_.compile(dialect=theirs) for kind, type_ in types.items()},

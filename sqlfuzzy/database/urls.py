@@ -2,6 +2,7 @@
 
 import re
 from importlib.util import find_spec
+from typing import Any
 from urllib.parse import quote, quote_plus
 
 import sqlalchemy as sa
@@ -16,6 +17,7 @@ _EXTRAS = {
     "mariadb": ("mysql", "pymysql", "mysql"),
     "trino": ("trino", None, "trino"),
 }
+_OPTIONS: dict[str, dict[str, Any]] = {"firebird": {"charset": "UTF8"}}
 _SECRET = re.compile(r"pass|pwd|secret|token|key|credential|odbc_connect", re.IGNORECASE)
 
 
@@ -37,6 +39,7 @@ def engine_for(url: sa.URL) -> sa.Engine:
     if driver and "+" not in url.drivername:
         # Without our driver, SQLAlchemy's own choice may be there.
         url = url.set(drivername=f"{dialect}+{driver}" if find_spec(driver) else dialect)
+    url = url.update_query_dict(_OPTIONS.get(url.get_backend_name(), {}) | dict(url.query))
     try:
         engine = sa.create_engine(url, poolclass=sa.NullPool)
     except (ImportError, sa.exc.NoSuchModuleError) as error:

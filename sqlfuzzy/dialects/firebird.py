@@ -1,0 +1,18 @@
+from dataclasses import replace
+
+from sqlfuzzy.dialects import Dialect, single_quoted
+
+_PIECE = 8000  # characters, as a literal holds 32 KB
+
+
+def _quote_text(text: str) -> str:
+    if len(text) <= _PIECE:
+        return single_quoted(text)
+    pieces = (single_quoted(text[start : start + _PIECE]) for start in range(0, len(text), _PIECE))
+    return f"({' || '.join(f'CAST({piece} AS BLOB SUB_TYPE TEXT)' for piece in pieces)})"
+
+
+def adapt(generic: Dialect) -> Dialect:
+    text = {kind: f"{generic.types[kind]} CHARACTER SET UTF8" for kind in ("text", "document")}
+    types = {**generic.types, **text, "double": "DOUBLE PRECISION"}
+    return replace(generic, quote_text=_quote_text, types=types, most_values=100)

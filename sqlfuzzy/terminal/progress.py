@@ -18,6 +18,7 @@ class Progress:
         self._started = time.perf_counter()
         self._live = sys.stderr.isatty()
         self._step = ""
+        self._said: set[str] = set()
         self._done = threading.Event()
         self._clock = threading.Thread(target=self._tick, daemon=True)
 
@@ -33,7 +34,9 @@ class Progress:
             self._write(_CLEAR_LINE)
 
     def note(self, text: str) -> None:
-        self._write(f"{_CLEAR_LINE * self._live}{inert(text)}\n")
+        if text not in self._said:  # a file that misled its sample is read again
+            self._said.add(text)
+            self._write(f"{_CLEAR_LINE * self._live}{inert(text)}\n")
 
     def progress(self, text: str) -> None:
         self._step = text

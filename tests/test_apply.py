@@ -9,6 +9,7 @@ import oracle
 import pandas
 import pytest
 from checks import FIXTURES
+from engines import empty_database
 from generated import random_case
 
 import sqlfuzzy
@@ -208,3 +209,16 @@ def test_a_rule_of_another_run_is_refused():
     first, second = (sqlfuzzy.mine(PENGUINS, target=target, max_length=2) for target in ("sex", "species"))
     with pytest.raises(sqlfuzzy.InputError, match="another run"):
         second.apply(PENGUINS, key="year", into="s", rule=first.rules(limit=1))
+
+
+@pytest.mark.parametrize("kind", ["duckdb", "sqlite"])
+def test_with_a_workspace_the_source_is_only_read(kind, tmp_path):
+    with empty_database(kind, tmp_path) as database:
+        database.create("t", {"id": int, "a": str, "b": str}, [{"id": 7, "a": "x", "b": "y"}])
+        spec = {"columns": {name: {"categories": True} for name in "ab"}}
+        run = sqlfuzzy.mine(database.source, "t", spec=spec, workspace="runs.db")
+        assert run.apply("t", key="id", into="scores", rule=1).read() == [(7, 1, 1)]
+        with pytest.raises(sqlfuzzy.InputError, match="never overwrites"):
+            run.apply("t", key="id", into="scores", rule=1)
+        assert run.explain(1).source == "same"
+        assert database.objects() == {"t"}

@@ -308,3 +308,22 @@ def test_control_codes_stay_text(duck, cli):
     out = cli("explain", duck.source, 1).out
     assert "\\x1b[2J{0}3" not in out and "\\x1b[2J{0}2" in out
     assert "\x1b" not in out
+    assert duck.sql(cli("explain", duck.source, 1, "--format", "sql").out) == [(1, 1, 1)]
+
+
+def test_the_ends_of_ranges_keep_every_digit(duck, cli):
+    duck.create("t", {"x": float, "y": str}, [{"x": x, "y": "a"} for x in (0.0, 0.1 + 0.2, float("inf"))])
+    spec = {"x": {"terms": {"big": {"rising": [0, 0.5]}}}, "y": {"categories": True}}
+    sqlfuzzy.mine(duck.source, spec={"columns": spec})
+    document = cli("explain", duck.source, "--if", "x=big", "--then", "y=a", "--format", "json").json()
+    assert document["antecedent"][0]["plain"]["ranges"] == [[0.1 + 0.2, None]]
+
+
+def test_a_data_frame_is_explained_from_the_copy_of_a_replaced_run():
+    import pandas
+
+    frame = pandas.read_csv(FIXTURES / "paper.csv")
+    for _ in range(2):
+        run = sqlfuzzy.mine(frame, workspace="w.duckdb", name="mine", replace=True, **PAPER)
+    told = sqlfuzzy.open_run("w.duckdb", run.name).explain(**OLD_NORMAL)
+    assert (told.source, told.to_dict()["plain"]) == ("same", "age ≥ 46 ⇒ sugar = 0")

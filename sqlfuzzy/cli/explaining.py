@@ -37,7 +37,8 @@ def explain(source: str, run: str | None, schema: str | None, workspace: str | N
         click.echo(json.dumps(told.to_dict(), indent=1))
     elif format == "sql":
         # A script must get the literals as they are.
-        sys.stdout.write(f"{inert_lines(told.select) if sys.stdout.isatty() else told.select};\n")
+        shown = "\t".join(map(inert_lines, told.select.split("\t"))) if sys.stdout.isatty() else told.select
+        sys.stdout.write(f"{shown};\n")
     else:
         click.echo(as_text(told, on_a_screen=sys.stdout.isatty()))
 

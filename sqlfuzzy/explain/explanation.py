@@ -89,7 +89,7 @@ class Explanation:
             gain = {"adds": gains.get(item)} if item in self.antecedent else {}
             return {**_named([item])[0], "definition": item.definition.definition(), "plain": plain, **gain}
 
-        document = {
+        document: dict[str, Any] = {
             "run": self.run,
             "rule": self.rule,
             "found": self.rule is not None,
@@ -109,19 +109,19 @@ class Explanation:
             "source": self.source,
             "notes": self.notes,
         }
-        return {key: _finite(value) for key, value in document.items()}
+        return dict(_finite(document))
 
 
 def _named(items: Iterable[Item]) -> list[dict[str, str]]:
     return [{"column": item.column, "term": item.term} for item in items]
 
 
-def _finite(value: Any) -> Any:
-    """JSON has no infinity. Twelve digits hide those in which parallel sums differ."""
+def _finite(value: Any, exact: bool = False) -> Any:
+    """JSON has no infinity. Measures get twelve digits, which hides those in which parallel sums differ."""
     if isinstance(value, Mapping):
-        return {key: _finite(each) for key, each in value.items()}
+        return {key: _finite(each, exact or key in ("values", "plain", "definition")) for key, each in value.items()}
     if isinstance(value, list):
-        return list(map(_finite, value))
-    if isinstance(value, float) and not value.is_integer():
-        return float(f"{value:.12g}") if math.isfinite(value) else None
-    return value
+        return [_finite(each, exact) for each in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return float(f"{value:.12g}") if isinstance(value, float) and not exact else value

@@ -1,5 +1,6 @@
 """An explanation as text for people."""
 
+import re
 from collections.abc import Iterator
 from textwrap import indent
 
@@ -7,7 +8,7 @@ from sqlfuzzy import terms
 from sqlfuzzy.explain.explanation import Example, Explanation
 from sqlfuzzy.explain.ranges import in_plain_words
 from sqlfuzzy.records import in_words
-from sqlfuzzy.terminal import aligned, inert, inert_lines, percent
+from sqlfuzzy.terminal import aligned, inert, percent
 from sqlfuzzy.terms import Term
 
 _SHARES = ("support", "confidence", "coverage", "base_rate")
@@ -23,9 +24,11 @@ def as_text(told: Explanation, *, on_a_screen: bool = False) -> str:
         *told.notes,
     ]
     sections = [f"{title}\n{indent(body, '  ')}" for title, body in _sections(told) if body]
-    # The SELECT is not indented, as that would change a literal that spans lines.
-    select = f"To recompute it\n{inert_lines(told.select)};"
-    if on_a_screen and len(told.select) > _LONGEST_ON_A_SCREEN:
+    # Indenting the SELECT, or spelling out its control codes, would change its literals.
+    select = f"To recompute it\n{told.select};"
+    if any(inert(part) != part for part in re.split("[\t\n]", told.select)):
+        select = "To recompute it\n  The SELECT has control codes in it. Write it to a file with --format sql."
+    elif on_a_screen and len(told.select) > _LONGEST_ON_A_SCREEN:
         select = "To recompute it\n  The SELECT is long. Add --format sql to print it."
     return "\n\n".join(["\n".join(map(inert, head)), *sections, select])
 

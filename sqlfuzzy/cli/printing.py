@@ -10,7 +10,7 @@ import click
 
 from sqlfuzzy.records import SHOWN, Itemset, Rule
 from sqlfuzzy.run.filters import ItemsetFilter, RuleFilter
-from sqlfuzzy.run.reading import ITEMSET_COLUMNS, read_itemsets, read_rules, rule_columns
+from sqlfuzzy.run.reading import ITEMSET_COLUMNS, read_itemsets, read_rule_rows, read_rules, rule_columns
 from sqlfuzzy.run.stored import Stored
 from sqlfuzzy.terminal import counted, formats, screens
 
@@ -21,18 +21,29 @@ def print_rules(run: Stored, filter: RuleFilter, format: str, truths: bool = Fal
     elif format == "table":
         _print_listed(run, filter, truths)
     else:
-        rules, more = _read(run, filter, truths)
-        columns, head = [*rule_columns(run), *more], _head(run, "rule_count")
-        write(formats.rules_csv(columns, rules) if format == "csv" else formats.rules_json(head, columns, rules))
+        spell = formats.items_csv if format == "csv" else formats.items_json
+        columns = rule_columns(run)
+        rows: Iterable[formats.SpelledRule]
+        if truths:
+            rules, more = _listed(run, filter, truths)
+            rows = (
+                (each.rule, spell(each.antecedent), spell(each.consequent), each.measures.values()) for each in rules
+            )
+            columns += more
+        else:
+            rows = read_rule_rows(run, filter, lambda numbers: spell(run.itemset(numbers)))
+        head = _head(run, "rule_count")
+        write(formats.rules_csv(columns, rows) if format == "csv" else formats.rules_json(head, columns, rows))
 
 
-def _read(run: Stored, filter: RuleFilter, truths: bool) -> tuple[Iterable[Rule], list[str]]:
+def _listed(run: Stored, filter: RuleFilter, truths: bool) -> tuple[list[Rule], list[str]]:
     """The rules, and the names of the measures added to them."""
+    rules = list(read_rules(run, filter))
     if not truths:
-        return read_rules(run, filter), []
+        return rules, []
     from sqlfuzzy.explain.truths import truth_names, with_truths
 
-    return with_truths(run, list(read_rules(run, filter))), list(truth_names(run))
+    return with_truths(run, rules), list(truth_names(run))
 
 
 def _print_findings(run: Stored) -> None:
@@ -54,8 +65,8 @@ def _print_findings(run: Stored) -> None:
 
 
 def _print_listed(run: Stored, filter: RuleFilter, truths: bool = False) -> None:
-    found, more = _read(run, filter if filter.limit is not None else replace(filter, limit=SHOWN), truths)
-    if rules := list(found):
+    rules, more = _listed(run, filter if filter.limit is not None else replace(filter, limit=SHOWN), truths)
+    if rules:
         click.echo(screens.rules_table(rules, [*(name for name in run.measures if name == filter.sort), *more]) + "\n")
     click.echo(_footer(run, len(rules), "rule"))
 

@@ -1,10 +1,10 @@
 """Reads rules and itemsets, with the filtering and sorting done by the database."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache
 from math import log
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlfuzzy import names
 from sqlfuzzy.errors import InputError
@@ -15,6 +15,7 @@ from sqlfuzzy.run.filters import ItemsetFilter, RuleFilter
 from sqlfuzzy.run.stored import Stored
 from sqlfuzzy.terms import TOLERANCE, forgiving
 
+T = TypeVar("T")
 ITEMSET_COLUMNS = ("itemset", "length", "items", "support")
 
 
@@ -23,7 +24,14 @@ def rule_columns(run: Stored) -> list[str]:
 
 
 def read_rules(run: Stored, filter: RuleFilter, numbers: Sequence[int] | None = None) -> Iterator[Rule]:
-    """Checks the filter now, and streams the rules as they are asked for."""
+    measures, rows = list(run.measures), read_rule_rows(run, filter, run.itemset, numbers)
+    return (Rule(rule, left, right, dict(zip(measures, values, strict=True))) for rule, left, right, values in rows)
+
+
+def read_rule_rows(
+    run: Stored, filter: RuleFilter, side: Callable[[Sequence[int]], T], numbers: Sequence[int] | None = None
+) -> Iterator[tuple[int, T, T, Sequence[float | None]]]:
+    """Checks the filter now, then streams each rule's number, its sides as `side` makes them, and its measures."""
     select = run.db.render(
         "run/rules",
         keys=run.keys,
@@ -41,12 +49,9 @@ def read_rules(run: Stored, filter: RuleFilter, numbers: Sequence[int] | None = 
         limit=filter.limit,
         **_improvement(run, filter),
     )
-    measures, middle, end = list(run.measures), 3 + run.longest, 3 + 2 * run.longest
-    itemset = lru_cache(maxsize=100_000)(run.itemset)
-    return (
-        Rule(row[0], itemset(row[3:middle]), itemset(row[middle:end]), dict(zip(measures, row[end:], strict=True)))
-        for row in _rows(run, select)
-    )
+    middle, end = 1 + run.longest, 1 + 2 * run.longest
+    known = lru_cache(maxsize=100_000)(side)  # many rules share a side
+    return ((row[0], known(row[1:middle]), known(row[middle:end]), row[end:]) for row in _rows(run, select))
 
 
 def read_itemsets(run: Stored, filter: ItemsetFilter) -> Iterator[Itemset]:

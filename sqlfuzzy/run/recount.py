@@ -26,10 +26,10 @@ def recount(run: Stored, itemsets: Iterable[Collection[Item]], tnorm: TNorm) -> 
 
 
 def measures_of(
-    run: Stored, supports: Sequence[tuple[float, float, float]], evidence: Evidence
+    run: Stored, supports: Sequence[tuple[float, float, float]], evidence: Evidence, only: Collection[str] = ()
 ) -> list[dict[str, float | None]]:
     """The measures of rules, each given by the supports of X ∪ Y, X and Y."""
-    measures = stored_measures(run.db.render, evidence)
+    measures = {name: sql for name, sql in stored_measures(run.db.render, evidence).items() if not only or name in only}
     return [
         dict(zip(measures, row, strict=True))
         for start in range(0, len(supports), _ROWS_IN_A_UNION)

@@ -44,7 +44,8 @@ class Contender(NamedTuple):
 
     def simpler(self) -> Iterator[Items]:
         """The antecedents of its simpler versions, down to none."""
-        return (frozenset(part) for size in range(len(self.left)) for part in combinations(self.left, size))
+        sizes = reversed(range(len(self.left)))
+        return (frozenset(part) for size in sizes for part in combinations(self.left, size))
 
 
 def short_list(run: Stored, length: int = LENGTH) -> list[Rule]:
@@ -52,7 +53,7 @@ def short_list(run: Stored, length: int = LENGTH) -> list[Rule]:
     p_values: dict[int, float | None] = {}
     if not run.evidence.under_product:
         # Other t-norms make independent columns look related, so the likeliest rules are judged again under product.
-        likely = _choose(run, contenders, supports, 3 * length)
+        likely = _choose(run, contenders, supports, 2 * length)
         versions = {(left, each.right) for each in likely for left in (each.left, *each.simpler())}
         contenders = [each for each in contenders if (each.left, each.right) in versions]
         supports, p_values = _under_product(run, contenders, supports)
@@ -67,7 +68,7 @@ def short_list(run: Stored, length: int = LENGTH) -> list[Rule]:
 def _contenders(run: Stored) -> tuple[list[Contender], Supports]:
     widest = min(MOST_CONDITIONS, run.longest)
     most_p = SIGNIFICANT if run.evidence.under_product else None
-    rows = run.db.query("shortlist/contenders", run=run, widest=widest, most_p=most_p, each=100, most=5000)
+    rows = run.db.query("shortlist/contenders", run=run, widest=widest, most_p=most_p, each=100, most=1500)
     contenders = [Contender(rule, frozenset(left) - {0}, right) for rule, _, right, *left in rows]
     supports: Supports = {each.items: row[1] for each, row in zip(contenders, rows, strict=True)}
     if items := sorted({item for each in contenders for item in each.items}):
@@ -90,18 +91,19 @@ def _under_product(
         ) from None
     supports = supports | dict(zip(needed, counted, strict=True))
     triples = [(supports[each.items], supports[each.left], supports[frozenset([each.right])]) for each in contenders]
-    measures = measures_of(run, triples, run.evidence._replace(under_product=True))
+    measures = measures_of(run, triples, run.evidence._replace(under_product=True), only=["p_value"])
     return supports, {each.rule: found["p_value"] for each, found in zip(contenders, measures, strict=True)}
 
 
 def _choose(run: Stored, contenders: list[Contender], supports: Supports, length: int) -> list[Contender]:
     """Greedy. A score only falls as the list grows, so only the one on top needs scoring again."""
     chooser = _Chooser(run, supports)
-    heap = [(-chooser.merit(each), each) for each in contenders]
+    merits = {each: chooser.merit(each) for each in contenders if chooser.earns_its_place(each)}
+    heap = [(-merit, each) for each, merit in merits.items()]
     heapq.heapify(heap)
     while heap and len(chooser.chosen) < length:
         _, best = heapq.heappop(heap)
-        score = chooser.merit(best) * chooser.novelty(best) if chooser.earns_its_place(best) else 0
+        score = merits[best] * chooser.novelty(best)
         if score > 0 and heap and (-score, best) > heap[0]:
             heapq.heappush(heap, (-score, best))
         elif score > 0:
@@ -133,8 +135,8 @@ class _Chooser:
         return round(float(self.supports[rule.left] ** 0.25 * gain), 9)
 
     def earns_its_place(self, rule: Contender) -> bool:
-        columns = {self.column[item] for item in (rule.left if self.targeted else rule.items)}
-        if any(pair <= columns for pair in self.fixed):
+        among = rule.left if self.targeted else rule.items
+        if any(pair <= {self.column[item] for item in among} for pair in self.fixed):
             return False
         confidence, coverage = self.confidence(rule.left, rule.right), self.supports[rule.left]
         for left in rule.simpler():

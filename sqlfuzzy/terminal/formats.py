@@ -6,11 +6,13 @@ from functools import lru_cache
 from math import nan
 from typing import Any
 
-from sqlfuzzy.records import Itemset, Rule, in_words
+from sqlfuzzy.records import Itemset, in_words
 from sqlfuzzy.terminal import inert
 from sqlfuzzy.terms import Item
 
 Items = tuple[Item, ...]
+# A rule's number, its sides as `items_csv` or `items_json` spells them, and its measures.
+SpelledRule = tuple[int, str, str, Collection[float | None]]
 
 
 def csv_cell(value: object) -> str:
@@ -27,28 +29,29 @@ def csv_lines(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Itera
         yield ",".join(map(csv_cell, row)) + "\n"
 
 
-def rules_csv(columns: Sequence[str], rules: Iterable[Rule]) -> Iterator[str]:
-    side = _by_items(lambda items: csv_cell(in_words(items)))
+def items_csv(items: Items) -> str:
+    return csv_cell(in_words(items))
+
+
+def rules_csv(columns: Sequence[str], rules: Iterable[SpelledRule]) -> Iterator[str]:
     numbers = _numbers(",".join(["%.12g"] * len(columns[3:])), missing="")
     yield ",".join(columns) + "\n"
-    for rule in rules:
-        yield f"{rule.rule},{side(rule.antecedent)},{side(rule.consequent)},{numbers(rule.measures.values())}\n"
+    for rule, left, right, measures in rules:
+        yield f"{rule},{left},{right},{numbers(measures)}\n"
 
 
-def rules_json(head: Mapping[str, Any], columns: Sequence[str], rules: Iterable[Rule]) -> Iterator[str]:
-    side = _by_items(_items_json)
+def rules_json(head: Mapping[str, Any], columns: Sequence[str], rules: Iterable[SpelledRule]) -> Iterator[str]:
     numbers = _numbers(", ".join(f'"{name}": %.12g' for name in columns[3:]), missing="null")
     records = (
-        f'{{"rule": {rule.rule}, "antecedent": {side(rule.antecedent)}, "consequent": {side(rule.consequent)}, '
-        f"{numbers(rule.measures.values())}}}"
-        for rule in rules
+        f'{{"rule": {rule}, "antecedent": {left}, "consequent": {right}, {numbers(measures)}}}'
+        for rule, left, right, measures in rules
     )
     return document(head, "rules", records)
 
 
 def itemsets_json(head: Mapping[str, Any], itemsets: Iterable[Itemset]) -> Iterator[str]:
     records = (
-        f'{{"itemset": {each.itemset}, "items": {_items_json(each.items)}, "support": {each.support:.12g}}}'
+        f'{{"itemset": {each.itemset}, "items": {items_json(each.items)}, "support": {each.support:.12g}}}'
         for each in itemsets
     )
     return document(head, "itemsets", records)
@@ -63,18 +66,13 @@ def document(head: Mapping[str, Any], key: str, records: Iterable[str]) -> Itera
     yield "]}\n"
 
 
-def _items_json(items: Items) -> str:
+def items_json(items: Items) -> str:
     return f"[{', '.join([_item_json(item.column, item.term) for item in items])}]"
 
 
 @lru_cache(maxsize=100_000)
 def _item_json(column: str, term: str) -> str:
     return json.dumps({"column": column, "term": term})
-
-
-def _by_items(spell: Callable[[Items], str]) -> Callable[[Items], str]:
-    """Many rules share a side."""
-    return lru_cache(maxsize=100_000)(spell)
 
 
 def _numbers(pattern: str, missing: str) -> Callable[[Collection[float | None]], str]:

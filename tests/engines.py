@@ -220,6 +220,7 @@ class Trino(Server):
     """The URL names a catalog that may be written to."""
 
     name, driver, listing = "trino", "trino", "SHOW TABLES"
+    statements = "SELECT query FROM system.runtime.queries WHERE state NOT IN ('FINISHED', 'FAILED')"
     types = Engine.types | {str: "VARCHAR"}
 
     def make_place(self, folder):

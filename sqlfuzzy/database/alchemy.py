@@ -10,16 +10,18 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from sqlfuzzy.database import BATCH, Column, Database, Row, statements
-from sqlfuzzy.database.generic import generic_dialect, kind_of_class, kind_of_type
+from sqlfuzzy.database.generic import generic_dialect, kind_of_type, kind_of_value
 from sqlfuzzy.database.urls import without_secrets
 from sqlfuzzy.dialects import Dialect
 from sqlfuzzy.errors import DatabaseError, InputError, SqlfuzzyError
 from sqlfuzzy.render import Ident, Sql
 
 T = TypeVar("T")
+# Where a lent connection looks for tables.
+Place = Sequence[Any] | None
 
 
-def connect(engine: sa.Engine, schema: tuple[str, ...], beside: sa.Connection | None = None) -> "AlchemyDatabase":
+def connect(engine: sa.Engine, schema: tuple[str, ...], like: sa.Connection | Place = None) -> "AlchemyDatabase":
     """An engine's facts are `DIALECT` or `adapt(generic)` in dialects/<name>.py, and its code database/<name>.py."""
     connection = _new_connection(engine)
     try:
@@ -31,7 +33,7 @@ def connect(engine: sa.Engine, schema: tuple[str, ...], beside: sa.Connection | 
         db: AlchemyDatabase = (_offered("database", dialect.name, "DATABASE") or AlchemyDatabase)(
             connection, dialect, schema
         )
-        db.start(beside)
+        db.start(like)
     except BaseException:
         _discard(connection)
         raise
@@ -66,17 +68,19 @@ class AlchemyDatabase(Database):
         self.cleanup.callback(lambda: _discard(self.connection))
         self._in_transaction = False
         self._lost: str | None = None
-        self._place: Sequence[Any] | None = None
+        self.place: Place = None
         self._session: Any = None
         self._worker: ThreadPoolExecutor | None = None
 
-    def start(self, beside: sa.Connection | None) -> None:
-        if beside is not None and (select := self.render.sql.current_place()):
-            idle = not beside.in_transaction()
+    def start(self, like: sa.Connection | Place) -> None:
+        if not isinstance(like, sa.Connection):
+            self.place = like
+        elif select := self.render.sql.current_place():
+            idle = not like.in_transaction()
             with self._translated():
-                self._place = beside.exec_driver_sql(select).one()
+                self.place = tuple(like.exec_driver_sql(str(select)).one())
                 if idle:
-                    beside.rollback()
+                    like.rollback()
         self._set_up()
         if self._can_cancel():
             self._worker = ThreadPoolExecutor(1)
@@ -90,7 +94,7 @@ class AlchemyDatabase(Database):
             self.connection.execution_options(isolation_level=self.dialect.isolation)
         for statement in statements(sql.session()):
             self._execute(statement)
-        if self._place and (use := sql.use(*self._place)):
+        if self.place and (use := sql.use(*self.place)):
             self._execute(use)
         for statement in statements(sql.tuning()):
             with suppress(SqlfuzzyError):  # not every version has every setting
@@ -203,12 +207,12 @@ class AlchemyDatabase(Database):
     def describe(self, relation: Sql) -> list[Column]:
         """Drivers share no names for types, but they all give Python's own values."""
         columns, theirs = [], self.connection.dialect
-        for name, type_code, *_ in self._description(relation):
+        for name, type_code, _, size, _, scale, _ in self._description(relation):
             name = theirs.normalize_name(name) if theirs.requires_name_normalize else name
             if not isinstance(type_code, type):
                 values = self._fetch(self.render("source/a_value", relation=relation, column=Ident(name)))
                 type_code = type(values[0][0]) if values else str
-            columns.append(Column(name, kind_of_class(type_code)))
+            columns.append(Column(name, kind_of_value(type_code, size, scale)))
         return columns
 
     def _description(self, relation: Sql, **options: Any) -> list[Any]:

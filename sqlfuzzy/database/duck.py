@@ -203,10 +203,9 @@ def _message(error: Exception) -> str:
 def _translated() -> Iterator[None]:
     try:
         yield
-    except _INPUT_FAULTS as error:
-        raise InputError(_message(error)) from None
     except duckdb.Error as error:
-        raise DatabaseError(_message(error)) from None
+        theirs = isinstance(error, _INPUT_FAULTS) and "read-only mode" not in str(error)
+        raise (InputError if theirs else DatabaseError)(_message(error)) from None
     except RuntimeError as error:
         if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
             raise KeyboardInterrupt from None

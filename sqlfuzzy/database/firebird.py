@@ -1,14 +1,30 @@
-"""Firebird compares text exactly only as bytes, so categories come back as bytes."""
+"""Firebird's bytes and its conflicts."""
 
+import random
+import time
 from collections.abc import Iterable
 from typing import Any
 
 from sqlfuzzy.database import Row
 from sqlfuzzy.database.alchemy import AlchemyDatabase
+from sqlfuzzy.errors import DatabaseError
+from sqlfuzzy.render import Sql
 
 
 class FirebirdDatabase(AlchemyDatabase):
+    def _execute(self, sql: Sql) -> int:
+        # Statements that make or drop different tables at once may still meet in the system tables.
+        for _ in range(20):
+            try:
+                return super()._execute(sql)
+            except DatabaseError as error:
+                if "conflicts with concurrent update" not in str(error):
+                    raise
+                time.sleep(random.random() / 20)
+        return super()._execute(sql)
+
     def _row(self, values: Iterable[Any]) -> Row:
+        # Categories are stored as bytes, which alone compare exactly.
         return tuple(value.decode(errors="replace") if isinstance(value, bytes) else value for value in values)
 
 

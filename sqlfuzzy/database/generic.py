@@ -52,7 +52,11 @@ def generic_dialect(engine: str, theirs: sa.Dialect) -> Dialect:
     )
 
 
-def kind_of_class(python_type: type) -> Kind:
+def kind_of_value(python_type: type, size: int | None = None, scale: int | None = None) -> Kind:
+    if (python_type, size) == (float, 4):
+        return "float"
+    if (python_type, scale) == (Decimal, 0):
+        return "integer"
     return next((kind for base, kind in _KINDS.items() if issubclass(python_type, base)), "other")
 
 
@@ -62,5 +66,5 @@ def kind_of_type(type_: sa.types.TypeEngine[object]) -> Kind:
     if isinstance(type_, sa.Numeric) and type_.scale == 0:
         return "integer"
     with suppress(NotImplementedError):
-        return kind_of_class(type_.python_type)
+        return kind_of_value(type_.python_type)
     return "other"

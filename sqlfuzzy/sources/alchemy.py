@@ -1,6 +1,6 @@
 """SQLAlchemy's URLs, Engines and Connections."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -29,11 +29,12 @@ class Server(Source):
     def __init__(self, given: sa.Engine | sa.Connection, schema: str | None) -> None:
         super().__init__(schema)
         self._engine = given.engine
-        self._lent = given if isinstance(given, sa.Connection) else None
+        self._like: sa.Connection | alchemy.Place = given if isinstance(given, sa.Connection) else None
 
     def _connect(self, *, write: bool, create: bool) -> Database:
-        beside = None if self._lent is None or self._lent.closed else self._lent
-        return alchemy.connect(self._engine, self.schema, beside)
+        db = alchemy.connect(self._engine, self.schema, self._like)
+        self._like = db.place  # the run may be read after the lent connection has closed
+        return db
 
 
 class Embedded(Source):
@@ -46,15 +47,13 @@ class Embedded(Source):
     def _connect(self, *, write: bool, create: bool) -> Database:
         given = self._given
         with ExitStack() as cleanup:
-            lent = isinstance(given, sa.Connection) and not given.closed
-            pooled = given.connection if isinstance(given, sa.Connection) and lent else given.engine.raw_connection()
-            driver: Any = pooled.driver_connection
-            if not lent:
-                if getattr(driver, "in_transaction", False):
-                    # The pool shares this one with the caller, and would roll it back as it took it back.
-                    self._held = pooled
-                    raise InputError("The Engine's connection has an open transaction. Commit it or roll it back.")
-                cleanup.callback(pooled.close)
+            if isinstance(given, sa.Connection) and not given.closed:
+                driver = given.connection.driver_connection
+            elif isinstance(pool := given.engine.pool, sa.StaticPool):
+                # The caller may be using its one connection, which it would roll back as it took it back from us.
+                driver = pool.connection.driver_connection
+            else:
+                driver = cleanup.enter_context(closing(pool.connect())).driver_connection
             db = borrowed(driver, self.schema)
             cleanup.enter_context(db.cleanup)
             db.cleanup = cleanup.pop_all()

@@ -34,7 +34,7 @@ def table_relation(db: Database, table: str | None) -> Relation:
         table = _only_table(db, tables)
     if names.find(table, tables) is None and (parts := _PART.findall(table)):
         *qualifiers, table = ("".join(part) for part in parts)
-        if qualifiers:
+        if qualifiers and not (schema and qualifiers == ["main"]):  # the source's main, not its workspace's
             schema = (*schema, *qualifiers)[-2:]
             tables = db.tables(schema)
     found = names.find(table, tables)

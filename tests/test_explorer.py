@@ -130,12 +130,14 @@ def test_the_folder_of_a_file_stays_out(tmp_path):
 def test_baskets_show_their_commonest_items_and_quantities(engine):
     lines = [{"b": b, "item": "flour", "n": 1 + b % 20} for b in range(100)]
     lines += [{"b": b, "item": "yeast", "n": 1} for b in range(100) if b % 20 >= 12]
-    engine.create("sales", {"b": int, "item": str, "n": int}, lines)
-    page = Page(sqlfuzzy.mine(engine.source, "sales", basket="b", item="item").explore("page.html"))
+    engine.create("sales", {"b": int, "item": str, "n": int}, [*lines, {"b": 0, "item": "Hermitage", "n": 1}])
+    options = {"basket": "b", "item": "item", "min_count": 2, "where": "item <> 'swordfish'"}
+    page = Page(sqlfuzzy.mine(engine.source, "sales", **options).explore("page.html"))
     assert page.bars("The commonest items") == pytest.approx({"flour": 1, "yeast": 0.4})
     assert (page.sides("antecedent"), page.sides("consequent")) == ([["yeast"]], [["flour"]])
-    page = Page(sqlfuzzy.mine(engine.source, "sales", basket="b", item="item", quantity="n").explore("page.html"))
+    page = Page(sqlfuzzy.mine(engine.source, "sales", **options, quantity="n").explore("page.html"))
     assert [bar["share"] for bar in page.histogram("flour")] == pytest.approx([0.05] * 20)
+    assert not re.search("Hermitage|swordfish", page.text)
 
 
 def test_past_the_limit_it_keeps_the_best_and_the_findings(cli, monkeypatch):

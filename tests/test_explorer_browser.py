@@ -111,6 +111,23 @@ def test_the_plot_and_the_matrix_narrow_the_table(visit, penguins):
     expect(page.locator("#matches")).to_have_text(f"{run.rule_count:,} rules")
 
 
+def test_a_click_on_a_point_opens_its_rule(visit, penguins):
+    page = visit(penguins[0].explore("page.html", limit=1, sort="support"), "#show=rules")
+    [rule] = penguins[0].rules(limit=1, sort="support")
+    page.locator("#matrix .mark-symbol path").first.wait_for()
+    # The rule with the most support is the coloured spot furthest to the right, short of the legend.
+    spot = page.locator("#plot canvas").evaluate("""(canvas) => {
+        const pen = canvas.cloneNode().getContext("2d", { willReadFrequently: true });
+        pen.drawImage(canvas, 0, 0);
+        for (let x = canvas.width - 50; x > 0; x--) for (let y = 0; y < canvas.height; y++) {
+            const [r, g, b] = pen.getImageData(x, y, 1, 1).data;
+            if (Math.max(r, g, b) - Math.min(r, g, b) > 60) return { x: x - 2, y: y + 1 };
+        }
+    }""")
+    page.locator("#plot canvas").click(position=spot)
+    expect(page.locator("#rule-name")).to_have_text(f"Rule {rule.rule}")
+
+
 def test_a_rule_shows_what_each_condition_adds_and_its_select(visit, penguins, monkeypatch):
     run, path = penguins
     rule = next(rule for rule in run.rules() if len(rule.antecedent) == 3)

@@ -145,7 +145,8 @@ def tallest(shares: Values) -> float:
 
 def supports(bars: Values) -> Spec:
     """A bar for each term. `bars` have term, rank, support and label."""
-    axis = {"title": None, "ticks": False, "domain": False, "labelLimit": 150, "labelPadding": 6}
+    longest = {"expr": "0.45 * containerSize()[0] || 260"}  # a picture has no container
+    axis = {"title": None, "ticks": False, "domain": False, "labelLimit": longest, "labelPadding": 6}
     room = 1.25 * max((bar["support"] for bar in bars), default=1)  # for the longest bar's label
     label = {"type": "text", "align": "left", "dx": 4, "color": _QUIET}
     return {
@@ -158,7 +159,7 @@ def supports(bars: Values) -> Spec:
             "x": _number("support", axis=None, scale={"domain": [0, room]}),
         },
         "layer": [
-            {"mark": {"type": "bar", "color": "#7fb0d6", "height": 13}},
+            {"mark": {"type": "bar", "color": "#7fb0d6", "height": 13}, "encoding": {"tooltip": {"field": "term"}}},
             {"mark": label, "encoding": {"text": {"field": "label"}}},
         ],
     }

@@ -13,8 +13,7 @@ from sqlfuzzy.terms import Item
 
 # A rarer category could single out a row, so it is not named unless the run found it frequent.
 FEWEST_ROWS = 5
-MOST_BARS = 40
-MOST_BASKET_CURVES = 24
+MOST_BARS = 25
 COLUMNS_IN_A_READ = 200
 
 
@@ -46,7 +45,7 @@ def survey(run: Stored, in_rules: Iterable[Item] = (), only: Iterable[Item] = ()
     supports = {item: support for item, _, support in run.db.query("run/level", table=run.table("f1"), k=1)}
     found = Survey(supports, _columns(run, supports, {item.o for item in only}))
     curves = {terms[0].o: terms for terms in found.columns if has_curves(run, terms)}
-    categories = [terms for terms in found.columns if len(terms) <= MOST_BARS and terms[0].o not in curves]
+    categories = [terms for terms in found.columns if len(terms) <= 2 * MOST_BARS and terms[0].o not in curves]
     rare = [item for terms in categories for item in terms if item.item not in supports]
     drawn = [item for terms in curves.values() for item in terms if item.item in supports]
     fuzzy = [item for item in dict.fromkeys([*in_rules, *drawn]) if has_curves(run, [item])]
@@ -72,7 +71,7 @@ def _columns(run: Stored, supports: dict[int, float], only: set[int]) -> list[li
     if only or not is_baskets(run):
         return [terms for o, terms in columns.items() if o in only or not only]
     commonest = dict.fromkeys(item.o for item in run.itemset(sorted(supports, key=lambda item: -supports[item])))
-    return [columns[o] for o in commonest if has_curves(run, columns[o])][:MOST_BASKET_CURVES]
+    return [columns[o] for o in commonest if has_curves(run, columns[o])][:MOST_BARS]
 
 
 def _common_enough(run: Stored, values: Ident | Sql, items: list[Item]) -> dict[int, float]:

@@ -39,7 +39,6 @@ def save(content, name="t.csv"):
 def read(path, table=None, as_written=(), **sql):
     """The relation of a file, and its rows."""
     source = locate(path)
-    source.as_written = as_written
 
     def work():
         with source.reading() as db:
@@ -47,7 +46,7 @@ def read(path, table=None, as_written=(), **sql):
             names = ", ".join('"' + column.name.replace('"', '""') + '"' for column in relation.columns)
             return relation, db.fetch(f"SELECT {names} FROM {relation.sql}")
 
-    return source.attempt(work)
+    return source.attempt(work, as_written)
 
 
 def kinds(relation):
@@ -93,6 +92,7 @@ SAME = {
     "title with no gap": "Prices\n" + CLEAN,
     "quoted title": '"Prices,\nby town",,,\n,,,\n' + CLEAN,
     "details": "Exported,2024-05-01\nBy,Ann,Sales\n\n" + CLEAN,
+    "comments": "# Prices\n# in euros, by town, by day, net\n" + CLEAN,
     "group names": "place,,sale,\n" + CLEAN,
     "empty rows": "\n" + CLEAN.replace("Oslo", "\n,,,\n , ,,\nOslo") + ",,,\n\n",
     "line of spaces": CLEAN.replace("Oslo", "  \nOslo"),
@@ -223,6 +223,9 @@ def test_what_is_ambiguous_gets_a_message_and_no_workspace(cli, content, message
         ("x\n09:30\n17:45:10\n", [datetime.time(9, 30), datetime.time(17, 45, 10)]),
         ("x\n09:30\n47:45\n", ["09:30", "47:45"]),
         ("x\n007\n12\n", ["007", "12"]),
+        ('x\ty\n"Hi" she said\t1\n5" nail\t2\n', ['"Hi" she said', '5" nail']),
+        ('x\ty\n"é\tb"\t1\n'.encode("utf-16"), ["é\tb"]),
+        ("# of pets,name\nnone,Ann\nsome,Bob\n", ["none", "some"]),
         ("x\n≥µ±\n", ["≥µ±"]),
         ("x\n€±½\n".encode("cp1252"), ["€±½"]),
     ],

@@ -72,20 +72,23 @@ class DataFile(Workspace):
         self.path = path.parent.resolve() / path.name
         self.data_file = str(path.resolve())
         self._whole = False
-        self.as_written: Collection[str] | None = None
+        self._as_written: Collection[str] | None = None
 
-    def attempt(self, work: Callable[[], T]) -> T:
+    def attempt(self, work: Callable[[], T], as_written: Collection[str] | None = None) -> T:
         """Each attempt trusts the sample less: first as to how numbers are spelled, then not at all."""
+        self._as_written = as_written
         while True:
             try:
                 return work()
             except InputError as error:
                 if self._whole or not files.misled(error, self.path):
                     raise
-            self._whole, self.as_written = self.as_written is None, None
+                self._whole = self._as_written is None
+            finally:
+                self._as_written = None
 
     def _rows(self, db: Database, table: str | None, sql: str) -> Relation:
-        return files.read_file(db, self.path, table, whole=self._whole, sql=sql, as_written=self.as_written)
+        return files.read_file(db, self.path, table, whole=self._whole, sql=sql, as_written=self._as_written)
 
 
 class Frame(Workspace):

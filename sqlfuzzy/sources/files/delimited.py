@@ -100,9 +100,18 @@ def read_whole(db: Database, path: Path, label: str) -> Relation:
         raise InputError(f"{path.name} is not text, or is UTF-16 with no byte-order mark. Save it as CSV in UTF-8.")
     text = unicodedata.normalize("NFC", text)
     origin = Origin(path.name, _delimiter(text, path))
-    relation = load_grid(db, origin, label, lambda: _lines(origin, text))
+    quoted = origin.delimiter != "\t" or _has_sound_quotes(origin, text)
+    relation = load_grid(db, origin, label, lambda: _lines(origin, text, quoted=quoted))
     notes = [f"{path.name} is read as Windows-1252. If its letters look wrong, save it as UTF-8."]
     return replace(relation, notes=(*notes, *relation.notes)) if encoding == "cp1252" else relation
+
+
+def _has_sound_quotes(origin: Origin, text: str) -> bool:
+    """Many programs write a TSV with no quoting, and then a quote is a character like any other."""
+    try:
+        return '"' in text and all(_lines(origin, text))
+    except InputError:
+        return False
 
 
 def _sample(path: Path) -> _Sample:
@@ -153,24 +162,33 @@ def _delimiter(text: str, path: Path) -> str:
     return best if scores[best] else usual
 
 
-def _lines(origin: Origin, text: str, *, cut: bool = False, lenient: bool = False) -> Iterator[Line]:
+def _lines(
+    origin: Origin, text: str, *, cut: bool = False, lenient: bool = False, quoted: bool = True
+) -> Iterator[Line]:
     """The rows of the text. If it is `cut` off, the last is left out; if `lenient`, they end at a fault."""
     if cut:
         yield from list(_lines(origin, text, lenient=True))[:-1]
         return
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
-    reader = csv.reader(_split(text), delimiter=origin.delimiter or ",", skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        _split(text),
+        delimiter=origin.delimiter or ",",
+        quotechar='"' if quoted else None,
+        skipinitialspace=True,
+        strict=True,
+    )
     number = 1
     try:
         for cells in reader:
             yield Line(number, list(map(str.strip, cells)))
             number = reader.line_num + 1
     except csv.Error as error:
-        if not lenient:
-            raise InputError(
-                f"Line {number:,} of {origin.name} has a quote that is not closed at the end of its cell ({error}). "
-                'Inside quotes, write a quote as "".'
-            ) from None
+        if lenient:
+            return
+        problem = 'a quote that is not closed at the end of its cell. Inside quotes, write a quote as ""'
+        if "field limit" in str(error):
+            problem = f"a quote that is not closed, or a cell over the limit of {LONGEST_LINE:,} characters"
+        raise InputError(f"Line {number:,} of {origin.name} has {problem}.") from None
 
 
 def _split(text: str) -> Iterator[str]:

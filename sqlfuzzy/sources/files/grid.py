@@ -35,6 +35,10 @@ class Line(NamedTuple):
         return Cell(self.number, next(filter(None, self.cells)))
 
     @property
+    def is_comment(self) -> bool:
+        return self.cells[0].startswith(("# ", "##"))
+
+    @property
     def is_total(self) -> bool:
         return self.first.value.casefold().rstrip(":") in TOTALS
 
@@ -80,7 +84,9 @@ def _header_place(top: list[Line]) -> int:
             break
         if line.number > above.number + 1 and line.reach >= width and is_broad(line) and not _has_values(line):
             return at
-    at = next((at for at, line in enumerate(top) if is_broad(line)), 0)
+    # A name may start like a comment, so a lone such line is no comment.
+    comments = top[0].is_comment and len(top) > 1 and (top[1].is_comment or top[0].reach != width)
+    at = next((at for at, line in enumerate(top) if is_broad(line) and not (comments and line.is_comment)), 0)
     # A row of values is no header, so the row just above it is one, however few names it has.
     if at and top[at - 1].number + 1 == top[at].number and _has_values(top[at]):
         is_title = top[at - 1].reach == margin + 1 and form_of(top[at].first.value).kind == "word"

@@ -2,7 +2,7 @@
 
 import datetime
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,7 +31,8 @@ def read_sheet(db: Database, path: Path, label: str, table: str | None) -> Relat
 
     def lines() -> Iterator[Line]:
         # The rows start at the top of the sheet, however far down its first value is.
-        for number, row in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.height else (), 1):
+        rows: Iterable[Iterable[object]] = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
+        for number, row in enumerate(rows, 1):
             yield Line(number, list(map(_text, row)))
 
     relation = load_grid(db, origin, label, lines)

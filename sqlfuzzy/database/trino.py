@@ -47,11 +47,11 @@ class TrinoDatabase(AlchemyDatabase):
         self._cursor: Any = None
         sa.event.listen(self.connection, "before_cursor_execute", self._note_cursor)
         super()._set_up()
-        catalog, schema = self._place or (self._driver.catalog, self._driver.schema)
+        catalog, schema = self.place or (self._driver.catalog, self._driver.schema)
         self._home = (catalog, schema)
         # In full, because a later command or a view may be read from another schema.
         self.schema = self._in_full(self.schema)
-        self.source_schema = self._home if schema else self.schema
+        self.source_schema = tuple(filter(None, self._home))
 
     def _in_full(self, schema: tuple[str, ...]) -> tuple[str, ...]:
         full = (*self._home[: 2 - len(schema)], *schema)
@@ -63,6 +63,9 @@ class TrinoDatabase(AlchemyDatabase):
 
     def tables(self, schema: tuple[str, ...]) -> list[str]:
         return [name for (name,) in self._fetch(self.render.sql.tables(*self._in_full(schema)))]
+
+    def visible_tables(self) -> list[str]:
+        return super().visible_tables() if all(self._home) else []
 
     def describe(self, relation: Sql) -> list[Column]:
         return [Column(name, kind_by_name(type_name, _KINDS)) for name, type_name, *_ in self._description(relation)]
@@ -78,6 +81,12 @@ class TrinoDatabase(AlchemyDatabase):
             batch.append(row)
             length += size
         super().insert(table, batch)
+
+    def stop_signed(self, name: str) -> None:
+        """Trino goes on with a killed client's query for minutes. A run's statements all name its tables."""
+        with suppress(DatabaseError):  # it has just ended, or this account may not
+            for (query,) in self._fetch(self.render.sql.signed(name)):
+                self._execute(self.render.sql.cancel(query))
 
     def _note_cursor(self, connection: sa.Connection, cursor: Any, *statement: Any) -> None:
         self._cursor = cursor

@@ -12,6 +12,12 @@ def named(items):
     return frozenset((item.column, item.term) for item in items)
 
 
+def assert_same_rules(found, expected):
+    """Parallel sums differ in their last digits."""
+    assert [(rule.rule, rule.sentence) for rule in found] == [(rule.rule, rule.sentence) for rule in expected]
+    assert [rule.confidence for rule in found] == pytest.approx([rule.confidence for rule in expected], abs=1e-12)
+
+
 def assert_itemsets(run, expected):
     found = {named(each.items): each.support for each in run.itemsets()}
     assert found == pytest.approx({items: float(support) for items, support in expected.items()}, abs=1e-9)

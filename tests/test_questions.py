@@ -2,7 +2,7 @@
 
 import oracle
 import pytest
-from checks import FIXTURES, assert_rules, named
+from checks import FIXTURES, assert_rules, assert_same_rules, named
 from generated import random_case
 
 import sqlfuzzy
@@ -75,7 +75,7 @@ def test_top_by_leverage_is_the_best_at_any_support(engine, top):
 def test_top_by_lift_is_the_best_at_the_support_that_it_used(cli):
     run = sqlfuzzy.mine(FIXTURES / "penguins.csv", top=5, by="lift", max_length=2)
     everything = sqlfuzzy.mine(FIXTURES / "penguins.csv", min_support=run.settings["min_support"], max_length=2)
-    assert run.rules() == everything.rules(limit=5)
+    assert_same_rules(run.rules(), everything.rules(limit=5))
     assert cli("rules", FIXTURES / "penguins.csv", "--run", run.name).out.count("⇒") == 5
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import oracle
 import pytest
-from checks import FIXTURES
+from checks import FIXTURES, assert_same_rules
 
 import sqlfuzzy
 
@@ -86,7 +86,7 @@ def test_the_suggested_spec_gives_the_same_rules(cli, options):
     Path("spec.toml").write_text(sqlfuzzy.suggest(FIXTURES / "penguins.csv", **options), encoding="utf-8")
     automatic = sqlfuzzy.mine(FIXTURES / "penguins.csv", max_length=3, **options).rules()
     assert len(automatic) > 100
-    assert sqlfuzzy.mine(FIXTURES / "penguins.csv", max_length=3, spec="spec.toml").rules() == automatic
+    assert_same_rules(sqlfuzzy.mine(FIXTURES / "penguins.csv", max_length=3, spec="spec.toml").rules(), automatic)
 
 
 def test_dates_and_times_are_mined_by_their_parts():

@@ -12,6 +12,7 @@ from sqlfuzzy.records import Results
 from sqlfuzzy.settings import Selection, Settings
 from sqlfuzzy.sources import PathLike, locate
 from sqlfuzzy.spec import Spec, read_spec
+from sqlfuzzy.terms import Attribute
 
 
 class RunSummary(NamedTuple):
@@ -53,7 +54,7 @@ def mine(
             located.keep()
             return Run(located, entry)
 
-    return located.attempt(work)
+    return located.attempt(work, _read_as_text(attributes, settings))
 
 
 def suggest(
@@ -80,7 +81,16 @@ def suggest(
             db.limit(selection.threads, selection.memory_limit)
             return suggested_spec(db, rows_to_mine(located, db, table, selection), attributes, selection)
 
-    return located.attempt(work)
+    return located.attempt(work, _read_as_text(attributes, selection))
+
+
+def _read_as_text(spec: list[Attribute] | None, selection: Selection) -> list[str] | None:
+    """The columns of a text file whose spelling may matter, or None for all. The others load faster."""
+    if selection.of_baskets:
+        return None
+    return [
+        each.source for each in spec or () if each.mode == "categories" or any(t.shape == "values" for t in each.terms)
+    ]
 
 
 def open_run(

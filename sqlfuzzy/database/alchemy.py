@@ -1,5 +1,6 @@
 """Any engine that SQLAlchemy reaches, on a connection of our own."""
 
+import logging
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
@@ -47,8 +48,10 @@ def _offered(package: str, engine: str, attribute: str) -> Any:
 
 def _new_connection(engine: sa.Engine) -> sa.Connection:
     """From a pool of its own, so that it is never one that the caller is using, and its settings die with it."""
+    pool = engine.pool.recreate()
+    pool.logger = logging.Logger("silent", logging.CRITICAL)  # it would print a traceback for a lost connection
     try:
-        return sa.Connection(engine, engine.pool.recreate().connect())
+        return sa.Connection(engine, pool.connect())
     except Exception as error:  # each driver has its own, and raises TypeError for an unknown option
         cause = without_secrets(_words(error), engine.url)
         raise DatabaseError(f"Cannot connect to {without_secrets(str(engine.url), engine.url)}: {cause}") from None

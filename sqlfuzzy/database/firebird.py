@@ -1,8 +1,10 @@
-"""Firebird's bytes and its conflicts."""
+"""Firebird's signals, conflicts and bytes."""
 
 import random
+import signal
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from sqlfuzzy.database import Row
@@ -12,6 +14,13 @@ from sqlfuzzy.render import Sql
 
 
 class FirebirdDatabase(AlchemyDatabase):
+    def _set_up(self) -> None:
+        # As it connects, Firebird's library takes over these signals, to shut itself down before we could clean up.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            with suppress(ValueError, TypeError):  # not the main thread, or not Python's handler
+                signal.signal(number, signal.getsignal(number))
+        super()._set_up()
+
     def _execute(self, sql: Sql) -> int:
         # Statements that make or drop different tables at once may still meet in the system tables.
         for _ in range(20):

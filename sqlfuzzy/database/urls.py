@@ -2,7 +2,6 @@
 
 import re
 from importlib.util import find_spec
-from typing import Any
 from urllib.parse import quote, quote_plus
 
 import sqlalchemy as sa
@@ -15,9 +14,15 @@ _EXTRAS = {
     "postgres": ("postgresql", "psycopg", "postgresql"),
     "mysql": ("mysql", "pymysql", "mysql"),
     "mariadb": ("mysql", "pymysql", "mysql"),
+    "firebird": ("firebird", None, "firebird"),
     "trino": ("trino", None, "trino"),
 }
-_OPTIONS: dict[str, dict[str, Any]] = {"firebird": {"charset": "UTF8"}}
+_PACKAGES = {
+    "postgresql": "psycopg[binary]",
+    "mysql": "pymysql[rsa]",
+    "firebird": "sqlalchemy-firebird",
+    "trino": "trino[sqlalchemy]",
+}
 _SECRET = re.compile(r"pass|pwd|secret|token|key|credential|odbc_connect", re.IGNORECASE)
 
 
@@ -39,12 +44,11 @@ def engine_for(url: sa.URL) -> sa.Engine:
     if driver and "+" not in url.drivername:
         # Without our driver, SQLAlchemy's own choice may be there.
         url = url.set(drivername=f"{dialect}+{driver}" if find_spec(driver) else dialect)
-    url = url.update_query_dict(_OPTIONS.get(url.get_backend_name(), {}) | dict(url.query))
     try:
-        engine = sa.create_engine(url, poolclass=sa.NullPool)
+        engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=_arguments(url))
     except (ImportError, sa.exc.NoSuchModuleError) as error:
         if extra and url.drivername.partition("+")[2] in ("", driver):
-            advice = f'Install sqlfuzzy with the extra "{extra}", or: pip install {_package(driver or extra)}'
+            advice = f'Install sqlfuzzy with the extra "{extra}", or: pip install "{_PACKAGES[extra]}"'
         else:
             advice = f"Install {getattr(error, 'name', None) or 'its SQLAlchemy dialect'}."
         raise InputError(f"There is no driver for {url.drivername}:// here. {advice}") from None
@@ -55,8 +59,14 @@ def engine_for(url: sa.URL) -> sa.Engine:
     return engine
 
 
-def _package(driver: str) -> str:
-    return {"psycopg": '"psycopg[binary]"', "pymysql": '"pymysql[rsa]"'}.get(driver, driver)
+def _arguments(url: sa.URL) -> dict[str, object]:
+    if url.get_backend_name() == "firebird":
+        return {"charset": url.query.get("charset", "UTF8")}
+    if url.get_backend_name() == "trino":
+        # Its driver takes any port but 443 for plain HTTP, and its URL cannot say otherwise.
+        signs_in = url.password or {"access_token", "cert", "externalAuthentication"} & set(url.query)
+        return {"http_scheme": url.query.get("http_scheme", "https" if signs_in else None)}
+    return {}
 
 
 def without_secrets(text: str, url: sa.URL) -> str:

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -34,8 +34,11 @@ class Source(ABC):
     def _discard(self) -> None:  # noqa: B027
         """Removes a workspace that `_connect` created, after a failure."""
 
-    def attempt(self, work: Callable[[], T]) -> T:
-        """Does work that reads the rows. A data file does it again if a sample misled it."""
+    def attempt(self, work: Callable[[], T], as_written: Collection[str] | None = None) -> T:
+        """Does work that reads the rows. A data file does it again if a sample misled it.
+
+        `as_written` names the columns that may be read as text, if known.
+        """
         return work()
 
     def keep(self) -> None:

@@ -250,11 +250,16 @@ def test_it_reads_the_rows_that_were_mined(options):
     [rule] = run.rules(limit=1)
     told = run.explain(rule)
     assert told.source == "same"
-    assert duckdb.sql(told.select).fetchall()[0] == pytest.approx((rule.support, rule.confidence, rule.lift))
+    assert "fuzzy1_degrees" in told.select
+    with run._open() as stored:
+        long = select_from_parts(stored, item_parts(stored, rule.antecedent), item_parts(stored, rule.consequent))
+    with duckdb.connect("penguins.sqlfuzzy.duckdb") as workspace:
+        for found in (workspace.execute(told.select).fetchall(), duckdb.sql(long).fetchall()):
+            assert found[0] == pytest.approx((rule.support, rule.confidence, rule.lift))
 
 
 def test_a_select_assembled_from_parts_is_the_same():
-    run = sqlfuzzy.mine(FIXTURES / "penguins.csv", max_length=3)
+    run = sqlfuzzy.mine(FIXTURES / "penguins.csv", max_length=3, weight="year")
     rule = next(rule for rule in run.rules() if len(rule.antecedent) == 2)
     with run._open() as stored:
         markers = [Parts(*(Sql(f"<{field}{n}>") for field in Parts._fields)) for n in range(3)]
@@ -272,7 +277,7 @@ def test_the_command(cli):
     document = cli(*asked, "--show", "cholesterol", "--examples", 1, "--format", "json").json()
     assert document["antecedent"][0]["plain"] == {"text": "age ≥ 46", "ranges": [[46, None]]}
     assert document["crisp_measures"]["support"] == pytest.approx(9 / 13)
-    assert [each["values"] for each in document["rows_against"]] == [{"cholesterol": "274", "age": 68, "sugar": 1}]
+    assert [each["values"] for each in document["rows_against"]] == [{"cholesterol": 274, "age": 68, "sugar": 1}]
     text = cli(*asked).out
     assert text == cli("explain", source, document["rule"]).out
     assert cli(*asked, "--format", "sql").out == document["select"] + ";\n"
@@ -305,6 +310,7 @@ def test_control_codes_stay_text(duck, cli):
     odd = "\x1b[2J{0}"
     duck.create("t", {"id": str, odd: str, "b": str}, [{"id": f"{odd}{n}", odd: odd, "b": "y"} for n in range(4)])
     sqlfuzzy.mine(duck.source, spec={"columns": {odd: {"categories": True}, "b": {"categories": True}}})
+    duck.sql("DROP VIEW fuzzy1_degrees")
     out = cli("explain", duck.source, 1).out
     assert "\\x1b[2J{0}3" not in out and "\\x1b[2J{0}2" in out
     assert "\x1b" not in out

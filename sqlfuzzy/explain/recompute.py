@@ -1,10 +1,11 @@
-"""A SELECT that recomputes a rule from the source alone. It is made of parts, so that a page can assemble it too."""
+"""A SELECT that recomputes a rule. Its long form is made of parts, so that a page can assemble it too."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sqlfuzzy.explain.values import place, values_of
-from sqlfuzzy.render import Sql
+from sqlfuzzy import names
+from sqlfuzzy.explain.values import is_baskets, place, values_of
+from sqlfuzzy.render import Ident, Sql, numbered
 from sqlfuzzy.run.stored import Stored
 from sqlfuzzy.terms import Item
 
@@ -27,9 +28,23 @@ def select_from_parts(run: Stored, antecedent: Sequence[Parts], consequent: Sequ
     parts = [*antecedent, *consequent]
     values = values_of(run).select({each.o: each.value for each in parts})
     degrees = [each.degree for each in parts]
-    return run.db.render("explain/recompute", run=run, values=values, degrees=degrees, split=len(antecedent))
+    relation = run.db.render("explain/rule_degrees", values=values, degrees=degrees, weighted=run.weighted)
+    return _measured(run, relation, numbered("d", len(parts)), len(antecedent))
 
 
-def rule_select(run: Stored, antecedent: Iterable[Item], consequent: Iterable[Item]) -> Sql:
-    """It gives one row: support, confidence, lift."""
+def rule_select(run: Stored, antecedent: Sequence[Item], consequent: Sequence[Item]) -> Sql:
+    """It gives one row: support, confidence, lift. It reads <run>_degrees where that will do, as that is short."""
+    if columns := _view_columns(run, [*antecedent, *consequent]):
+        return _measured(run, run.table("degrees"), columns, len(antecedent))
     return select_from_parts(run, item_parts(run, antecedent), item_parts(run, consequent))
+
+
+def _view_columns(run: Stored, items: list[Item]) -> list[Ident] | None:
+    if run.weighted or is_baskets(run) or not names.find(f"{run.entry.name}_degrees", run.db.tables(run.db.schema)):
+        return None
+    columns: dict[int, str] = dict(run.db.query("explain/degree_columns", run=run, items=items))
+    return [Ident(columns[item.item]) for item in items] if len(columns) == len(items) else None
+
+
+def _measured(run: Stored, relation: Ident | Sql, degrees: Sequence[Ident | Sql], split: int) -> Sql:
+    return run.db.render("explain/recompute", run=run, relation=relation, d=degrees, split=split)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import chain
 from math import isclose
 from typing import Any
@@ -165,4 +166,9 @@ def _examples(
     shown = labels | {item.column: Sql(f"x{item.o:d}") for item in told.antecedent + told.consequent}
     context = {"left": told.antecedent, "right": told.consequent, "shown": list(shown.values())}
     rows = run.db.query("explain/examples", run=run, values=values, against=against, most=most, **context)
-    return [Example(dict(zip(shown, cells, strict=True)), float(p), float(q)) for p, q, *cells in rows]
+    return [Example(dict(zip(shown, map(_plain, cells), strict=True)), float(p), float(q)) for p, q, *cells in rows]
+
+
+def _plain(cell: object) -> object:
+    """Only whole numbers are read in their own type, and some drivers give those as decimals."""
+    return int(cell) if isinstance(cell, Decimal) else cell

@@ -73,9 +73,12 @@ class _TableValues:
             wanted = [first.name]
         found = {}
         for o, name in enumerate(wanted, len(self.attributes) + 1):
-            has_fraction = columns[name].kind in ("number", "float") and not columns[name].written
-            attribute = Attribute(name, name, reads="number" if has_fraction else "text")
-            found[name] = Label(Sql(f"x{o:d}"), {place(o): self._value(attribute)})
+            column = columns[name]
+            attribute = Attribute(name, name, reads="number" if column.is_number and not column.written else "text")
+            # As a double, a long identifier would lose digits.
+            as_it_is = column.kind == "integer" and not column.written
+            value = self.run.db.render.spell(Ident(name)) if as_it_is else self._value(attribute)
+            found[name] = Label(Sql(f"x{o:d}"), {place(o): value})
         return found
 
     def select(self, columns: Columns) -> Sql:

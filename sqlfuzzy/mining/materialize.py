@@ -9,6 +9,7 @@ from sqlfuzzy.fuzzify.items import item_row, make_items
 from sqlfuzzy.fuzzify.rows import Rows
 from sqlfuzzy.mining.data import ITEMS_LAYOUT, CountingPlan, Level
 from sqlfuzzy.mining.job import Job
+from sqlfuzzy.mining.plans import check_plan, choose_plan
 from sqlfuzzy.render import Ident
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.suggestion import choose_terms
@@ -40,9 +41,7 @@ class Table:
         return [item for item in items if self.sums[item.item] >= least and item.side != "none"]
 
     def plan(self, min_support: float, first: Level) -> CountingPlan:
-        from sqlfuzzy.mining.plans import choose_plan
-
-        return choose_plan(self.job, self, min_support)
+        return choose_plan(self.job, self, min_support, first)
 
     def held_out(self, frequent: set[int]) -> "Table | None":
         if self.rows.held is None:
@@ -66,6 +65,7 @@ class Table:
 
 def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> Table:
     db, owner, settings = job.db, job.owner, job.settings
+    check_plan(settings.plan)
     job.progress("reading the rows")
     rows, counted = choose_terms(
         db, relation, spec, settings, lambda layout, select: owner.work("rows", layout, select)[0], job.note

@@ -25,6 +25,10 @@ class AllAtOnce(ABC):
     def can_count(self, depth: int) -> bool:
         return hasattr(self.task.form.sql, "bit_and") and sum(column.width for column in self.columns) <= MOST_BITS
 
+    def least_cost(self, depth: int) -> float:
+        """A bound that is quick to work out."""
+        return 0.0
+
     @abstractmethod
     def cost(self, depth: int) -> float: ...
 

@@ -1,6 +1,6 @@
 """Picks, at each level, the plan that should finish soonest."""
 
-from collections.abc import Collection
+from itertools import accumulate
 
 from sqlfuzzy.mining.data import Level
 from sqlfuzzy.mining.plans.at_once import AllAtOnce
@@ -14,52 +14,57 @@ from sqlfuzzy.render import Sql
 
 # A level-by-level plan counts the candidates that it is given. The others count several levels at once.
 BY_LEVEL = (Direct, Prefix)
-AT_ONCE = (Cube, Layers)
+AT_ONCE = (Layers, Cube)
 LOOK_AHEAD = 3  # levels
+USUAL_DEPTH = 4
 
-ByLevel = Direct | Prefix
+Plan = Direct | Prefix | AllAtOnce
 
 
 class Auto:
-    """Keeps to the plans in `wanted` wherever one of them can count."""
+    """Keeps to the plan that the settings name, if they name one and it can count the level."""
 
-    def __init__(self, task: Task, wanted: Collection[str]) -> None:
-        self.task, self.wanted, self.name = task, wanted, "direct"
-        self._plan: ByLevel | AllAtOnce | None = None
-        self._by_level = [plan for plan in (kind(task) for kind in BY_LEVEL) if plan.can_count()]
+    def __init__(self, task: Task) -> None:
+        self.task, self.name = task, "direct"
+        self._plan: Plan | None = None
+        self._by_level = [kind(task) for kind in BY_LEVEL]
         self._at_once = [kind(task) for kind in AT_ONCE]
 
     def totals(self, level: Level) -> Sql:
         if not isinstance(self._plan, AllAtOnce) or self._plan.depth < level.k:
-            self._plan, depth = self._choose(level)
+            self._plan, depth = self._named(level.k) or self._choose(level)
             self.name = self._plan.name
             self.task.job.progress(f"level {level.k}: {level.candidate_count:,} candidates, by the {self.name} plan")
             if isinstance(self._plan, AllAtOnce):
                 self._plan.build(depth)
         return self._plan.totals(level)
 
-    def _choose(self, level: Level) -> tuple[ByLevel | AllAtOnce, int]:
-        k = level.k
-        by_level = [plan for plan in self._by_level if plan.name in self.wanted]
-        at_once = [plan for plan in self._at_once if plan.can_count(k)]
-        if by_level or any(plan.name in self.wanted for plan in at_once):
-            at_once = [plan for plan in at_once if plan.name in self.wanted]
-        else:
-            note = f"The {self.task.job.settings.plan} plan cannot count this run, so others do."
-            if note not in self.task.job.notes:
-                self.task.job.note(note)
-            by_level = self._by_level
+    def _named(self, k: int) -> tuple[Plan, int] | None:
+        job = self.task.job
+        depth = max(k, min(job.settings.max_length or USUAL_DEPTH, USUAL_DEPTH))
+        plans: list[Plan] = [*self._by_level, *self._at_once]
+        for plan in plans:
+            if plan.name == job.settings.plan:
+                if plan.can_count(depth):
+                    return plan, depth
+                if (note := f"The {plan.name} plan cannot count this run, so others do.") not in job.notes:
+                    job.note(note)
+        return None
 
-        options: list[tuple[float, ByLevel | AllAtOnce, int]] = []  # each with the time that it saves
-        if by_level:
-            options.append((0.0, min(by_level, key=lambda plan: plan.cost(k, level.candidate_count)), k))
-        # The cost, level by level, up to each depth.
-        spent, costs = 0.0, {}
-        for depth, candidates in enumerate(self._coming(level) if at_once else [], k):
-            costs[depth] = spent = spent + min(plan.cost(depth, candidates) for plan in self._by_level)
-        for plan in at_once:
-            options += [(costs[depth] - plan.cost(depth), plan, depth) for depth in costs if plan.can_count(depth)]
-        return max(options, key=lambda option: option[0])[1:]
+    def _choose(self, level: Level) -> tuple[Plan, int]:
+        by_level = [plan for plan in self._by_level if plan.can_count(level.k)]
+        at_once = [plan for plan in self._at_once if plan.can_count(level.k)]
+        best: tuple[Plan, int] = min(by_level, key=lambda plan: plan.cost(level.k, level.candidate_count)), level.k
+        coming = enumerate(self._coming(level) if at_once else [], level.k)
+        costs = accumulate(min(plan.cost(k, candidates) for plan in by_level) for k, candidates in coming)
+        most_saved = 0.0
+        # The deepest tends to win, and then the others need no close look.
+        for depth, by_levels in reversed(list(enumerate(costs, level.k))):
+            for plan in at_once:
+                promising = plan.can_count(depth) and by_levels - plan.least_cost(depth) > most_saved
+                if promising and (saved := by_levels - plan.cost(depth)) > most_saved:
+                    best, most_saved = (plan, depth), saved
+        return best
 
     def _coming(self, level: Level) -> list[float]:
         """The candidates of this level and, as far as can be told, of the next few."""
@@ -69,3 +74,17 @@ class Auto:
         # Related columns give more than the forecast. Where it gives none, go by the candidates so far.
         later = [n * level.candidate_count / expected[0] for n in expected[1:] if n and expected[0]]
         return [level.candidate_count, *later]
+
+
+def better_as_baskets(task: Task) -> bool:
+    """Where every term is crisp, the basket plans beat all but a small cube."""
+    columns = len({item.o for item in task.items})
+    if columns < 2 or not all(item.definition.is_crisp for item in task.items):
+        return False
+    cube, depth = Cube(task), min(task.job.settings.max_length or columns, columns)
+    if not cube.can_count(depth):
+        return True
+    prices, rows = task.prices, task.rows.count
+    words = sum(k * candidates for k, candidates in enumerate(forecast(task, depth))) * rows / 63
+    lines = rows * sum(map(task.support, task.items))
+    return 10 * depth * prices.statement + 6 * lines * prices.joined + words * prices.value < cube.cost(depth)

@@ -4,7 +4,6 @@ from functools import cached_property
 
 from sqlfuzzy.mining.apriori import itemset_layout
 from sqlfuzzy.mining.data import Level
-from sqlfuzzy.mining.plans.prices import EFFORT
 from sqlfuzzy.mining.plans.task import Task
 from sqlfuzzy.render import Ident, Sql
 
@@ -15,13 +14,13 @@ class Direct:
     def __init__(self, task: Task) -> None:
         self.task, self.job, self.table, self.items = task, task.job, task.table, task.items
 
-    def can_count(self) -> bool:
+    def can_count(self, k: int) -> bool:
         return True
 
     def cost(self, k: int, candidates: float) -> float:
         prices, rows, kind = self.task.prices, self.table.rows.count, self.task.form.kind
         # Nothing is shared between candidates, so all but the product cost more with each item.
-        value = prices.value * (1 if kind == "product" else EFFORT[kind] * k * 0.8)
+        value = prices.value * (1 if kind == "product" else self.task.traits.effort * k * 0.8)
         storing = 0 if "_degrees" in vars(self) else rows * len(self.items) * (prices.degree + prices.stored)
         return 3 * prices.statement + storing + candidates * (1.5 * prices.aggregate + rows * value)
 

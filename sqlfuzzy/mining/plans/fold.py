@@ -44,7 +44,7 @@ def fold_cost(task: Task, rows: list[float], itemsets: list[float], columns: Seq
         later = [states for _, states in columns[at + 1 :]]
         room = [combinations(later)] * (depth - 1) + [1 + 2.5 * sum(later), 1]
         written += sum(distinct(n, kinds * each) for n, kinds, each in zip(rows, itemsets, room, strict=True))
-    return 2 * len(columns) * task.prices.statement + 5 * written * task.prices.merged
+    return 2 * len(columns) * task.prices.statement + 3.2 * written * task.prices.merged
 
 
 def with_column(by_size: Sequence[float], choices: float) -> list[float]:

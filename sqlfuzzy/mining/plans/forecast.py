@@ -4,11 +4,10 @@ import math
 from collections import defaultdict
 from itertools import groupby
 
+from sqlfuzzy.mining.plans.prices import TRAITS
 from sqlfuzzy.mining.plans.task import Task
 
 STEPS = 20
-# A fuzzy item lowers an itemset's support as if its own were raised to this power.
-_POWER = {"min": 0.72, "other": 0.72, "product": 0.93, "yager": 0.93, "lukasiewicz": 1.2, "drastic": 1.6}
 
 
 def forecast(task: Task, longest: int) -> list[float]:
@@ -19,7 +18,7 @@ def forecast(task: Task, longest: int) -> list[float]:
     for _, items in groupby(task.items, lambda item: item.o):
         rarities: dict[int, int] = defaultdict(int)
         for item in items:
-            power = 0.93 if item.definition.is_crisp else _POWER[task.form.kind]
+            power = (TRAITS["product"] if item.definition.is_crisp else task.traits).power
             rarities[min(STEPS, round(_rarity(task.support(item)) * power / step))] += 1
         for k in range(longest, 0, -1):
             for before, n in counts[k - 1].items():

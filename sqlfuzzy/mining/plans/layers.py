@@ -23,7 +23,7 @@ class Layers(AllAtOnce):
         columns += [(column, column.cells) for column in self.crisp]
         layers = task.rows.count * (len(self.slots) + 1)
         rows = distinct(layers, combinations(states for _, states in columns))
-        scan = len(self.slots) * prices.statement + layers * 2.5 * prices.merged + rows * 4 * prices.merged
+        scan = len(self.slots) * prices.statement + layers * 3.5 * prices.merged + rows * 2 * prices.merged
         return scan + fold_cost(task, [rows] + [0.0] * depth, [1.0] + [0.0] * depth, columns)
 
     def _scan(self, depth: int) -> tuple[Ident, list[Column]]:

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from sqlfuzzy.database import Layout, Row
 from sqlfuzzy.mining.apriori import itemset_layout
 from sqlfuzzy.mining.data import Level
-from sqlfuzzy.mining.plans.prices import EFFORT
 from sqlfuzzy.mining.plans.task import Task
 from sqlfuzzy.render import Ident, Sql, numbered
 
@@ -31,9 +30,11 @@ class Prefix:
 
     def __init__(self, task: Task) -> None:
         self.task = task
-        self._density = sum(map(task.density, task.items)) / max(1, len(task.items))
+        densities = [task.density(item) for item in task.items]
+        # Common items are in more candidates, so they weigh more.
+        self._density = sum(each**2 for each in densities) / (sum(densities) or 1)
 
-    def can_count(self) -> bool:
+    def can_count(self, k: int) -> bool:
         return len(self.task.items) + 2 <= self.task.db.dialect.most_columns
 
     def cost(self, k: int, candidates: float) -> float:
@@ -44,8 +45,8 @@ class Prefix:
         sums = items if k == 2 else min(items**2 / 2.5, candidates)
         planning = (statements + 3 * k) * prices.statement + sums * prices.aggregate * 1.5
         kept = prefixes * self._share(max(1, k - 2))
-        each_row = kept * (statements * prices.scanned / 6 + (k > 3) * 8 * prices.joined)
-        counted = stems * prices.joined + 2 * candidates * prices.value * EFFORT[task.form.kind]
+        each_row = kept * (statements * prices.scanned / 12 + (k > 3) * 8 * prices.joined)
+        counted = stems * prices.joined + 2 * candidates * prices.value * task.traits.effort
         each_row += counted * self._share(k - 1)
         if batches > 1 or "_every_row" not in vars(self):
             each_row += items * (prices.degree + prices.stored + prices.joined)

@@ -26,7 +26,8 @@ _End = tuple[float, int]
 class Slot:
     items: Sequence[Item]
     shift: int
-    missing: bool = False  # "has no value" is one more term of the slot
+    density: float  # about the share of rows where it is above 0
+    missing: bool  # "has no value" is one more term of the slot
 
     @cached_property
     def codes(self) -> list[int]:
@@ -93,7 +94,7 @@ def lay_out(task: Task) -> list[Column]:
                 dealt, rest, missing = others, shortest[0], _has_gaps(task, every[o])
         slots = []
         for items in dealt:
-            slots.append(Slot(items, shift, missing))
+            slots.append(Slot(items, shift, min(1.0, sum(map(task.density, items))), missing))
             shift += slots[-1].width
         cells = sum(_spread(task, slot) if is_crisp else len(slot.codes) for slot in slots) - len(slots) + 1
         columns.append(Column(o, slots, is_crisp, cells, rest))

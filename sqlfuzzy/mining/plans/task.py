@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from sqlfuzzy.mining.job import Job
-from sqlfuzzy.mining.plans.prices import prices_for
+from sqlfuzzy.mining.plans.prices import TRAITS, prices_for
 from sqlfuzzy.render import Macros
 from sqlfuzzy.settings import TNorm
 from sqlfuzzy.terms import Item
@@ -36,10 +36,10 @@ class Task:
         self.items = self.table.frequent_items(self.min_support)
         norm = self.job.tnorm
         # Past these, Yager's codes lose digits or underflow.
-        kind = "other" if norm.w is not None and not 0.01 <= norm.w <= 16 else norm.name
+        kind = norm.name if norm.name in TRAITS and 0.01 <= (norm.w or 1) <= 16 else "other"
         spellings = self.db.render.macros(f"plans/dialects/{self.db.dialect.name}", "plans/dialects/standard")
         self.form = Form(norm, kind, _ZERO.get(kind), spellings)
-        self.prices = prices_for(self.db.dialect.name)
+        self.prices, self.traits = prices_for(self.db.dialect.name), TRAITS[kind]
 
     def support(self, item: Item) -> float:
         return self.table.sums[item.item] / self.table.total

@@ -4,11 +4,19 @@ import datetime
 import os
 import re
 import sqlite3
+import time
 from contextlib import closing, contextmanager, suppress
 from typing import ClassVar
 
 import duckdb
 import pytest
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 class Engine:
@@ -118,6 +126,7 @@ class Server(Engine):
         for (session,) in self.sql(self.sessions):
             with suppress(self.alchemy().dialect.loaded_dbapi.Error):  # it was closing already
                 self.sql(self.end_session.format(session))
+        eventually(lambda: not self.sql(self.sessions))
 
     def busy_with(self, words):
         return any(words in (statement or "") for (statement,) in self.sql(self.statements))

@@ -9,10 +9,12 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from checks import FIXTURES
+from engines import eventually
 from mishaps import before_each_write, before_write, ctrl_c, full_disk, kill_9, mine_in_a_process
 
 import sqlfuzzy
@@ -90,7 +92,7 @@ def test_a_lost_connection(patients, replace):
     patients.only("postgresql", "mysql", "firebird")
 
     def strike(options, number):
-        with before_write(number, patients.end_sessions), pytest.raises(SqlfuzzyError, match="connection .* lost"):
+        with before_write(number, patients.end_sessions), pytest.raises(SqlfuzzyError, match="was lost"):
             sqlfuzzy.mine(patients.source, **options)
 
     survive(patients, replace, strike)
@@ -105,7 +107,8 @@ def test_a_full_disk(patients, replace):
     survive(patients, replace, strike)
 
 
-def start_a_statement_that_takes_hours(engine):
+@contextmanager
+def a_statement_that_takes_hours(engine):
     engine.create("t", {"n": int}, [{"n": n} for n in range(300)])
     engine.sql("CREATE VIEW v AS SELECT a.n FROM t a, t b, t c, t d, t e WHERE ABS(a.n - b.n + c.n - d.n + e.n) > 896")
     Path("spec.toml").write_text("[columns.n.terms]\nlow = { falling = [1, 9] }")
@@ -114,30 +117,22 @@ def start_a_statement_that_takes_hours(engine):
         "with mishaps.before_first('7777', lambda: print(flush=True)): main()"
     )
     arguments = ["mine", engine.source, "v", "--where", "n <> 7777", "--spec", "spec.toml"]
-    process = subprocess.Popen(
-        [sys.executable, "-c", announcing, *arguments, FIXTURES.parent / "tests"], stdout=subprocess.PIPE
-    )
-    assert process.stdout.readline() == b"\n"
-    eventually(lambda: engine.name in ("duckdb", "sqlite") or engine.busy_with("7777"))
-    time.sleep(0.2)
-    return process
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+    command = [sys.executable, "-c", announcing, *arguments, FIXTURES.parent / "tests"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            assert process.stdout.readline() == b"\n"
+            eventually(lambda: engine.name in ("duckdb", "sqlite") or engine.busy_with("7777"))
+            time.sleep(0.2)
+            yield process
+        finally:
+            process.kill()
 
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM], ids=["int", "term"])
 def test_a_signal_cancels_the_statement(engine, sent):
-    with start_a_statement_that_takes_hours(engine) as process:
+    with a_statement_that_takes_hours(engine) as process:
         process.send_signal(sent)
-        try:
-            assert process.wait(30) == 130
-        finally:
-            process.kill()
+        assert process.wait(30) == 130
     assert engine.name in ("duckdb", "sqlite") or not engine.busy_with("7777")
     assert engine.objects() <= {"t", "v", "sqlfuzzy_runs", "sqlfuzzy_objects"}
     assert sqlfuzzy.runs(engine.source) == []
@@ -145,7 +140,7 @@ def test_a_signal_cancels_the_statement(engine, sent):
 
 def test_a_killed_run_leaves_no_statement_going_once_it_is_dropped(engine):
     engine.only("postgresql", "mysql", "firebird", "trino")
-    with start_a_statement_that_takes_hours(engine) as process:
+    with a_statement_that_takes_hours(engine) as process:
         process.kill()
     sqlfuzzy.drop(engine.source, "fuzzy1")
     eventually(lambda: not engine.busy_with("7777"))

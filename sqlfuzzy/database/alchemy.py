@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from importlib.util import find_spec
@@ -12,6 +11,7 @@ import sqlalchemy as sa
 
 from sqlfuzzy.database import BATCH, Column, Database, Row, statements
 from sqlfuzzy.database.generic import generic_dialect, kind_of_type, kind_of_value
+from sqlfuzzy.database.patience import Waiter
 from sqlfuzzy.database.urls import without_secrets
 from sqlfuzzy.dialects import Dialect
 from sqlfuzzy.errors import DatabaseError, InputError, SqlfuzzyError
@@ -73,7 +73,7 @@ class AlchemyDatabase(Database):
         self._lost: str | None = None
         self.place: Place = None
         self._session: Any = None
-        self._worker: ThreadPoolExecutor | None = None
+        self._waiter: Waiter | None = None
 
     def start(self, like: sa.Connection | Place) -> None:
         if not isinstance(like, sa.Connection):
@@ -86,8 +86,7 @@ class AlchemyDatabase(Database):
                     like.rollback()
         self._set_up()
         if self._can_cancel():
-            self._worker = ThreadPoolExecutor(1)
-            self.cleanup.callback(self._worker.shutdown, wait=False)
+            self._waiter = Waiter(self._cancel, self.cleanup)
 
     def _set_up(self) -> None:
         sql = self.render.sql
@@ -168,17 +167,7 @@ class AlchemyDatabase(Database):
             self._set_up()
 
     def _patiently(self, work: Callable[[], T]) -> T:
-        """Works on another thread, so that Ctrl-C reaches this one, which cancels the statement on the server."""
-        if self._worker is None:
-            return work()
-        future = self._worker.submit(work)
-        try:
-            return future.result()
-        except KeyboardInterrupt:
-            while not future.done():
-                self._cancel()
-                wait([future], timeout=0.5)
-            raise
+        return self._waiter(work) if self._waiter else work()
 
     def _can_cancel(self) -> bool:
         return self._session is not None

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self, TypeVar
@@ -11,6 +12,7 @@ import duckdb
 
 from sqlfuzzy.database import BATCH, ONE_STATEMENT, Column, Kind, Row, kind_by_name
 from sqlfuzzy.database.embedded import EmbeddedDatabase
+from sqlfuzzy.database.patience import Waiter
 from sqlfuzzy.dialects.duckdb import DIALECT
 from sqlfuzzy.errors import DatabaseError, InputError, SqlfuzzyError
 from sqlfuzzy.render import Ident, Sql, Text
@@ -39,6 +41,7 @@ class DuckDatabase(EmbeddedDatabase):
         super().__init__(DIALECT, schema)
         self.connection = connection
         self._local = threading.local()
+        self._waiter = Waiter(lambda: self.connection.interrupt(), self.cleanup)
         self._private: list[str] = []  # temporary tables, which other cursors cannot see
 
     @classmethod
@@ -94,18 +97,21 @@ class DuckDatabase(EmbeddedDatabase):
         return db
 
     def _execute(self, sql: Sql) -> int:
-        with _translated():
-            return self._cursor.execute(sql).rowcount
+        return self._on_cursor(lambda cursor: cursor.execute(sql).rowcount)
 
     def _fetch(self, sql: Sql) -> list[Row]:
-        with _translated():
-            return self._cursor.execute(sql).fetchall()
+        return self._on_cursor(lambda cursor: cursor.execute(sql).fetchall())
 
     def stream(self, sql: Sql) -> Generator[list[Row], None, None]:
+        result = self._on_cursor(lambda cursor: cursor.execute(sql))
+        while batch := self._on_cursor(lambda _: result.fetchmany(BATCH)):
+            yield batch
+
+    def _on_cursor(self, work: Callable[[duckdb.DuckDBPyConnection], T]) -> T:
         with _translated():
-            result = self.connection.execute(sql)
-            while batch := result.fetchmany(BATCH):
-                yield batch
+            if cursor := getattr(self._local, "cursor", None):
+                return work(cursor)
+            return self._waiter(lambda: work(self.connection))
 
     def execute_all(self, statements: Sequence[Sql]) -> list[int]:
         return self._side_by_side(self.execute, statements)
@@ -115,8 +121,6 @@ class DuckDatabase(EmbeddedDatabase):
 
     def _side_by_side(self, work: Callable[[Sql], T], statements: Sequence[Sql]) -> list[T]:
         """Planning, and the scan of a small table, use one thread each, so several statements keep the cores busy."""
-        from concurrent.futures import ThreadPoolExecutor
-
         workers = min(len(statements), int(self._setting("threads")), 8)
         if workers < 2 or any(self.render.spell(Ident(name)) in sql for name in self._private for sql in statements):
             return [work(sql) for sql in statements]
@@ -133,10 +137,6 @@ class DuckDatabase(EmbeddedDatabase):
             pool.shutdown()
             for cursor in cursors:
                 cursor.close()
-
-    @property
-    def _cursor(self) -> duckdb.DuckDBPyConnection:
-        return getattr(self._local, "cursor", self.connection)
 
     def tables(self, schema: tuple[str, ...]) -> list[str]:
         return [name for (name,) in self._fetch(self.render.sql.tables([Text(part) for part in schema]))]

@@ -42,7 +42,7 @@ def write_items(job: Job, snapshot: Snapshot, spec: list[Attribute] | None) -> I
         items = Items(job.owner.table("items", ITEMS_LAYOUT))
         term = {"term": PRESENT.name, "definition": json.dumps(PRESENT.definition())}
         db.run("baskets/items", own=own_macros(db), items=items.items, sold=snapshot.sold, **term)
-    job.owner.index(items.items, [Sql("column_name")])
+    _ready_to_join(job, items.items, "column_name")
     return items
 
 
@@ -84,7 +84,7 @@ def _chosen_items(job: Job, snapshot: Snapshot, spec: list[Attribute] | None) ->
         known |= taxonomy.above(known)
         ancestors = job.owner.table("ancestors", ANCESTORS_LAYOUT)
         db.insert(ancestors, taxonomy.rows())
-        job.owner.index(ancestors, [Sql("name")])
+        _ready_to_join(job, ancestors, "name")
     attributes, target = choose(snapshot, known, spec, settings, job.note)
     if settings.quantity is not None:
         amounts = db.render("baskets/amounts", lines=snapshot.mined, quantity=True, ancestors=ancestors)
@@ -107,3 +107,11 @@ def _with_pieces(job: Job, tables: Items, items: list[Item]) -> Items:
     job.owner.index(pieces, [Sql("item")])
     is_crisp = all(item.definition.is_crisp for item in items)
     return tables._replace(pieces=pieces, hedges=tuple(hedges[1:]), is_crisp=is_crisp)
+
+
+def _ready_to_join(job: Job, table: Ident, name: str) -> None:
+    # The other engines hash the names, and would refuse a long one in an index.
+    if job.db.dialect.name in ("mysql", "sqlite"):
+        job.owner.index(table, [Sql(name)])
+    else:
+        job.owner.analyze(table)

@@ -16,7 +16,9 @@ __all__ = ["BasketPlan", "Holdings", "check_plan", "has_bitmaps", "slices"]
 
 PLANS = ("auto", "direct", "lists", "bitmaps")
 # Costs, in steps of the bitmaps plan: one item's word for one candidate.
-LIST_STEP = 14
+LIST_STEP = 5
+STORED_LIST_STEP = 20
+PLANNING_BITMAPS = 3_000_000
 BUILDING_A_LINE = 25
 MOST_WORDS_STORED = 200_000_000
 
@@ -42,21 +44,18 @@ class BasketPlan:
             )
         self._may_switch = asked == "auto" and can_use_bits
         self.name = "lists" if asked == "auto" else asked
-        arguments = job, holdings, forgiving(min_support) * holdings.total
+        arguments = job, holdings, forgiving(min_support) * holdings.total, first
         self._bitmaps = Bitmaps(*arguments)
         self._method = {"direct": Direct(*arguments), "lists": Lists(*arguments), "bitmaps": self._bitmaps}
         self._occurrences: list[float] = []  # of the frequent itemsets of each length, in a basket
 
     def totals(self, level: Level) -> Sql:
-        # C2 is vast, and has the items of F1.
-        table, k = (self._previous.frequent, 1) if level.k == 2 else (level.candidates, level.k)
-        used = self.job.db.render("baskets/counting/used", table=table, k=k)
         if self._may_switch or (self.name == "bitmaps" and level.k == 2):
-            self._measure(used)
+            self._measure(self._bitmaps.used(level))
         if self._may_switch and self._bitmaps_pay(level):
             self.name, self._may_switch = "bitmaps", False
         self._previous = level
-        return self._method[self.name].totals(level, used)  # type: ignore[attr-defined, no-any-return]
+        return self._method[self.name].totals(level)
 
     def _measure(self, used: Sql) -> None:
         [row] = self.job.db.query("baskets/counting/sizes", frequent=self._previous.frequent, used=used)
@@ -66,6 +65,7 @@ class BasketPlan:
     def _bitmaps_pay(self, level: Level) -> bool:
         baskets, length = self.holdings.basket_count, self._occurrences[0]
         words = baskets / BITS + 1
-        in_lists = LIST_STEP * baskets * sum(self._occurrences) * length / 2
-        in_bitmaps = level.candidate_count * level.k * words + BUILDING_A_LINE * baskets * length
+        step, fixed = (STORED_LIST_STEP, 0) if self.job.db.dialect.needs_indexes else (LIST_STEP, PLANNING_BITMAPS)
+        in_lists = step * baskets * sum(self._occurrences) * length / 2
+        in_bitmaps = fixed + level.candidate_count * level.k * words + BUILDING_A_LINE * baskets * length
         return in_bitmaps < in_lists and self._bitmaps.item_count * words <= MOST_WORDS_STORED

@@ -36,14 +36,14 @@ class Slice:
 
 
 class Bitmaps(Method):
-    def __init__(self, job: Job, holdings: Holdings, least: float) -> None:
-        super().__init__(job, holdings, least)
+    def __init__(self, job: Job, holdings: Holdings, least: float, first: Level) -> None:
+        super().__init__(job, holdings, least, first)
         self._built: list[Slice] = []
         self.item_count = self.last_item = 0  # of the items in play when the bitmaps are built
 
-    def totals(self, level: Level, used: Sql) -> Sql:
+    def totals(self, level: Level) -> Sql:
         # A later level has no items but these.
-        self._built = self._built or [self._build(used, each) for each in self.slices]
+        self._built = self._built or [self._build(self.used(level), each) for each in self.slices]
         if self._pairs_pay(level):
             self._pair(self._built[0])
         sums = [self.render("bit_sums", candidates=level.candidates, k=level.k, **vars(each)) for each in self._built]

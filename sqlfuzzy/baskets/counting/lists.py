@@ -11,38 +11,44 @@ from sqlfuzzy.render import Ident, Sql, numbered
 class Lists(Method):
     """Extends a basket's itemsets by one of its items at a time, keeping those that begin a candidate."""
 
-    def __init__(self, job: Job, holdings: Holdings, least: float) -> None:
-        super().__init__(job, holdings, least)
+    def __init__(self, job: Job, holdings: Holdings, least: float, first: Level) -> None:
+        super().__init__(job, holdings, least, first)
         self._lines: Ident | None = None
         self._begun: Ident | None = None
 
-    def totals(self, level: Level, used: Sql) -> Sql:
+    def totals(self, level: Level) -> Sql:
         if self.job.db.dialect.needs_indexes:
-            sums = self._stepwise(level, used)
-        elif len(self.slices) == 1:
-            sums = self._streamed(level, used, None)
-        else:
-            return self.add_up(level, [self._streamed(level, used, each) for each in self.slices])
-        return self.render("of_candidates", level=level, sums=sums)
+            return self.of_candidates(level, self._stepwise(level))
+        if len(self.slices) == 1:
+            return self.of_candidates(level, self._streamed(level, None))
+        return self.add_up(level, [self._streamed(level, each) for each in self.slices])
 
-    def _streamed(self, level: Level, used: Sql, slice: range | None) -> Sql:
+    def _streamed(self, level: Level, slice: range | None) -> Sql:
         """One chain of hash joins, which stores nothing however many itemsets the baskets hold."""
-        lines = Sql("narrowed")
-        found = self._first_items(lines)
-        for n in range(2, level.k + 1):
-            found = self.job.db.render.sql.subquery(self._extend(level, n, found, lines))
-        narrowed = self.render("narrowed", used=used, slice=slice)
-        return self.render("list_sums", lines=narrowed, found=found, k=level.k, least=None if slice else self.least)
+        subquery, k = self.job.db.render.sql.subquery, level.k
+        if k == 2:
+            lines = [subquery(self.render("narrowed", used=self.used(level), slice=slice))] * 2
+        else:  # at each place, only the items that some candidate has there
+            used = [self.render("used", table=level.candidates, columns=[i]) for i in numbered("i", k)]
+            lines = [subquery(self.render("narrowed", used=each, slice=slice)) for each in used]
+        if k == 2 and hasattr(self._own, "pairs") and not self.holdings.fuzzy and not self.holdings.weighted:
+            found = subquery(self._own.pairs(lines[0]))
+        else:
+            found = self._first_items(lines[0])
+            for n in range(2, k + 1):
+                found = subquery(self._extend(level, n, found, lines[n - 1]))
+        return self.render("list_sums", found=found, k=k, least=None if slice else self.least)
 
-    def _stepwise(self, level: Level, used: Sql) -> Sql:
+    def _stepwise(self, level: Level) -> Sql:
         """A row store's planner misjudges a long chain, so each level stores one more link of it."""
         owner, k = self.job.owner, level.k
         degrees = dict.fromkeys(["degree"] * self.holdings.fuzzy + ["weight"] * self.holdings.weighted, "double")
         if self._lines is None:
-            narrowed = self.render("narrowed", used=used, slice=None)
+            narrowed = self.render("narrowed", used=self.used(level), slice=None)
             self._lines, _ = owner.work("narrowed", {"b": "integer", "item": "integer", **degrees}, narrowed)
             owner.index(self._lines, [Sql("b"), Sql("item")])
-        owner.index(level.candidates, numbered("i", k))
+        if not self.has_every_pair(level):
+            owner.index(level.candidates, numbered("i", k))
         shorter: Ident | Sql = self._begun or self._first_items(self._lines)
         if k > 2:
             layout = {"b": "integer", **itemset_layout(k - 1), **degrees}
@@ -52,12 +58,12 @@ class Lists(Method):
                 owner.drop_work(self._begun)
             self._begun = shorter
         found = self.job.db.render.sql.subquery(self._extend(level, k, shorter, self._lines))
-        return self.render("list_sums", lines=None, found=found, k=k, least=self.least)
+        return self.render("list_sums", found=found, k=k, least=self.least)
 
     def _first_items(self, lines: Ident | Sql) -> Sql:
         return self.job.db.render.sql.subquery(self.render("first_items", lines=lines))
 
     def _extend(self, level: Level, n: int, shorter: Ident | Sql, lines: Ident | Sql) -> Sql:
-        # Nearly every pair is a candidate, so pairs are looked up only once they are counted.
-        candidates = level.candidates if level.k > 2 else None
-        return self.render("extend", n=n, shorter=shorter, lines=lines, candidates=candidates)
+        # Where most whole itemsets are candidates, it is quicker to look them up once they are counted.
+        later = n == level.k and (n == 2 or 10 * level.candidate_count > self.holdings.size)
+        return self.render("extend", n=n, shorter=shorter, lines=lines, candidates=None if later else level.candidates)

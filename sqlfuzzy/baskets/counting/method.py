@@ -1,22 +1,41 @@
 """What the ways of counting have in common."""
 
+from abc import ABC, abstractmethod
+from math import comb
+
 from sqlfuzzy.baskets.counting.holdings import Holdings, slices
 from sqlfuzzy.baskets.spelling import own_macros
 from sqlfuzzy.mining.apriori import itemset_layout
 from sqlfuzzy.mining.data import Level
 from sqlfuzzy.mining.job import Job
-from sqlfuzzy.render import Sql
+from sqlfuzzy.render import Sql, numbered
 
 
-class Method:
-    def __init__(self, job: Job, holdings: Holdings, least: float) -> None:
-        self.job, self.holdings, self.least = job, holdings, least
+class Method(ABC):
+    def __init__(self, job: Job, holdings: Holdings, least: float, first: Level) -> None:
+        self.job, self.holdings, self.least, self.first = job, holdings, least, first
         self.slices = slices(job, holdings.basket_count, holdings.size)
         self._own = own_macros(job.db)
+
+    @abstractmethod
+    def totals(self, level: Level) -> Sql: ...
 
     def render(self, template: str, **context: object) -> Sql:
         shared = {"own": self._own, "holdings": self.holdings, "norm": self.job.tnorm}
         return self.job.db.render(f"baskets/counting/{template}", **shared, **context)
+
+    def used(self, level: Level) -> Sql:
+        """A SELECT of the items that the candidates have. C2 is vast, and has those of F1."""
+        table, k = (self.first.frequent, 1) if level.k == 2 else (level.candidates, level.k)
+        return self.render("used", table=table, columns=numbered("i", k))
+
+    def has_every_pair(self, level: Level) -> bool:
+        return level.k == 2 and level.candidate_count == comb(self.first.frequent_count, 2)
+
+    def of_candidates(self, level: Level, sums: Sql) -> Sql:
+        """The totals of the candidates, from sums i1 … ik, total that may be of other itemsets too."""
+        singles = self.first.frequent if self.has_every_pair(level) else None
+        return self.render("of_candidates", level=level, sums=sums, singles=singles)
 
     def add_up(self, level: Level, selects: list[Sql]) -> Sql:
         """The totals of the candidates, from the sums i1 … ik, total of each slice."""
@@ -27,13 +46,13 @@ class Method:
         select = self.render("add_slices", sums=sums, k=level.k, least=self.least)
         added, _ = self.job.owner.work("added", itemset_layout(level.k, total="double"), select)
         self.job.owner.drop_work(sums)
-        return self.render("of_candidates", level=level, sums=self.job.db.render("source/all_rows", relation=added))
+        return self.of_candidates(level, self.job.db.render("source/all_rows", relation=added))
 
 
 class Direct(Method):
     """The reference: one sum of the t-norm for each candidate."""
 
-    def totals(self, level: Level, used: Sql) -> Sql:
+    def totals(self, level: Level) -> Sql:
         if level.k == 2:
             self.job.owner.index(self.holdings.table, [Sql("item"), Sql("b")])
         return self.render("direct", level=level)

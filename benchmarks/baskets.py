@@ -1,0 +1,106 @@
+"""Times sqlfuzzy on baskets, against pyfim and mlxtend, and prints Markdown. docs/benchmarks.md gives the method."""
+
+import argparse
+import os
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import duckdb
+from timing import best_of, timed
+from workloads import export
+
+SUPPORTS = {"chess": 0.6, "groceries": 0.001, "retail": 0.001, "mushroom": 0.2, "income_items": 0.05}
+RACE = ["--basket", "basket", "--item", "item", "--min-confidence", 0.9, "--max-consequent", 1, "--max-length", 0]
+# Baskets of the retail data, drawn at random. Each loses a tenth of its lines, so that few are copies.
+LARGE = """
+    WITH retail AS (SELECT dense_rank() OVER (ORDER BY basket) - 1 AS n, item FROM '{retail}')
+    SELECT CAST(range AS INTEGER) AS basket, item
+    FROM range(10050000) JOIN retail ON n = hash(range) % 88162
+    WHERE hash(range, item) % 10 > 0
+"""
+
+
+def public(name):
+    return Path(os.environ["SQLFUZZY_DATA"]) / f"{name}.parquet"
+
+
+def ours(support, *source):
+    printing = ["--format", "json", "--limit", 20]
+    return timed([sys.executable, "-m", "sqlfuzzy", "mine", *source, *RACE, "--min-support", support, *printing])
+
+
+def from_file(path, support, folder):
+    with tempfile.TemporaryDirectory(dir=folder) as place:
+        return ours(support, path, "--workspace", Path(place) / "workspace.duckdb")
+
+
+def peer(name, path, support):
+    python = os.environ.get("PEER_PYTHON", sys.executable)
+    return timed([python, Path(__file__).with_name("basket_peers.py"), name, path, support])
+
+
+def race(given):
+    """From the same Parquet file to counted rules."""
+    yield "data", "support", "rules", "seconds", "pyfim: rules", "seconds", "ours / pyfim", "mlxtend", "mlxtend / ours"
+    for name in given.only or SUPPORTS:
+        path, support = public(name), SUPPORTS[name]
+        peers = [partial(peer, each, path, support) for each in ("pyfim", "mlxtend")]
+        us, fim, mlx = best_of(given.repeats, partial(from_file, path, support, given.folder), *peers)
+        against = fim.rules, fim.seconds, us.seconds / fim.seconds, mlx.seconds, mlx.seconds / us.seconds
+        yield name, str(support), us.rules, us.seconds, *against
+
+
+def large(given):
+    """Ten million baskets."""
+    yield "miner", "rules", "seconds", "GB"
+    path = export(LARGE.format(retail=public("retail")), given.folder / "baskets10m.parquet")
+    runners = {"sqlfuzzy": partial(from_file, path, 0.001, given.folder), "pyfim": partial(peer, "pyfim", path, 0.001)}
+    for name in given.only or runners:
+        timing = runners[name]()
+        yield name, timing.rules, timing.seconds, timing.gigabytes
+
+
+def postgresql(given):
+    """The same race on tables in the server of SQLFUZZY_TEST_POSTGRESQL, in a schema of its own."""
+    import psycopg
+
+    yield "data", "support", "rules", "seconds"
+    url, schema = os.environ["SQLFUZZY_TEST_POSTGRESQL"], f"sqlfuzzy_race_{os.urandom(4).hex()}"
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(f"CREATE SCHEMA {schema}")
+        try:
+            for name in given.only or SUPPORTS:
+                lines = duckdb.execute("SELECT basket, item FROM read_parquet(?)", [str(public(name))]).fetchall()
+                kind = "text" if isinstance(lines[0][1], str) else "integer"
+                connection.execute(f"CREATE TABLE {schema}.{name} (basket integer, item {kind})")
+                with connection.cursor().copy(f"COPY {schema}.{name} FROM STDIN") as copy:
+                    for line in lines:
+                        copy.write_row(line)
+                connection.execute(f"ANALYZE {schema}.{name}")
+                run = partial(ours, SUPPORTS[name], url, f"{schema}.{name}", "--schema", schema)
+                [timing] = best_of(given.repeats, run)
+                yield name, str(SUPPORTS[name]), timing.rules, timing.seconds
+        finally:
+            connection.execute(f"DROP SCHEMA {schema} CASCADE")
+
+
+def main():
+    tables = {each.__name__: each for each in (race, large, postgresql)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", choices=tables)
+    parser.add_argument("--only", nargs="+", help="only these rows")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir()) / "sqlfuzzy-benchmarks")
+    given = parser.parse_args()
+    given.folder.mkdir(parents=True, exist_ok=True)
+    for n, row in enumerate(tables[given.table](given)):
+        cells = [
+            f"{cell:.2f}" if isinstance(cell, float) else f"{cell:,}" if isinstance(cell, int) else cell for cell in row
+        ]
+        print(f"| {' | '.join(cells)} |" + f"\n{'|---' * len(row)}|" * (n == 0), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -11,7 +11,7 @@ from checks import FIXTURES
 from mishaps import before_each_write, before_first, ctrl_c
 
 import sqlfuzzy
-from sqlfuzzy.errors import DatabaseError, InputError
+from sqlfuzzy.errors import DatabaseError, InputError, SqlfuzzyError
 
 CATALOG = {"sqlfuzzy_runs", "sqlfuzzy_objects"}
 PAPER = {"spec": FIXTURES / "paper.toml", "min_support": 0.46, "max_length": 2}
@@ -86,6 +86,20 @@ def test_the_old_run_is_read_while_its_replacement_is_mined(patients):
     with before_first("_statements", lambda: seen.append(len(sqlfuzzy.open_run(patients.source, "r").rules()))):
         new = mine(patients, name="r", replace=True, min_confidence=0.7)
     assert (seen, len(new.rules()), states(patients)) == ([4], 3, [("r", "finished")])
+
+
+def test_two_replacements_at_once_leave_one_whole_run(patients):
+    def replace(confidence):
+        with suppress(SqlfuzzyError):  # the other one may have replaced it
+            return mine(patients, name="r", replace=True, min_confidence=confidence).rule_count
+
+    mine(patients, name="r")
+    before = patients.objects()
+    with ThreadPoolExecutor(2) as pool:
+        counts = list(pool.map(replace, [0.7, 0.8]))
+    assert states(patients) == [("r", "finished")]
+    assert len(sqlfuzzy.open_run(patients.source, "r").rules()) in (counts if any(counts) else [4])
+    assert patients.objects() == before
 
 
 def test_a_run_that_is_dropped_while_going_spares_the_next_of_its_name(patients):

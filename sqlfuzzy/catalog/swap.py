@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlfuzzy.catalog import Catalog, Entry, Owned, spare_twin
 from sqlfuzzy.database import Database
-from sqlfuzzy.errors import DatabaseError, SqlfuzzyError
+from sqlfuzzy.errors import DatabaseError, InputError, SqlfuzzyError
 from sqlfuzzy.render import Sql
 
 # On an engine with no lock, a swap counts as broken after this many seconds.
@@ -21,7 +21,7 @@ class Move(NamedTuple):
 
 def swap_in(catalog: Catalog, entry: Entry, moves: list[Move], details: dict[str, Any]) -> Entry:
     db = catalog.db
-    with db.exclusively():
+    with db.exclusively() as alone:
         existing = catalog.existing()
         runs = catalog.runs()
         if not any(run.run_id == entry.run_id and run.state == "running" for run in runs):
@@ -31,7 +31,11 @@ def swap_in(catalog: Catalog, entry: Entry, moves: list[Move], details: dict[str
         if old and not db.dialect.rolls_back_ddl:
             # From here on the old run is not whole, so whoever comes next must be able to finish.
             plan = {"moves": moves, "details": details, "schema": db.schema}
-            finished = _resume(catalog, catalog.log(entry, "swapping", plan))
+            swapping = catalog.log(entry, "swapping", plan)
+            if not alone and any(run.run_id != entry.run_id for run in _swapping(catalog, entry.name)):
+                catalog.remove(swapping)
+                raise InputError(f"Another run is replacing {entry.name!r} right now. Mine again when it is done.")
+            finished = _resume(catalog, swapping)
         else:
             for run in old:
                 catalog.remove(run)
@@ -63,6 +67,10 @@ def finish_swap(catalog: Catalog, entry: Entry, patience: float) -> None:
 
 def dropped_meanwhile(entry: Entry) -> DatabaseError:
     return DatabaseError(f"The run {entry.name!r} was dropped or replaced while it was being mined.")
+
+
+def _swapping(catalog: Catalog, name: str) -> list[Entry]:
+    return [run for run in catalog.runs() if (run.name, run.state) == (name, "swapping")]
 
 
 def _holders(catalog: Catalog, entry: Entry, runs: list[Entry]) -> list[Entry]:

@@ -29,6 +29,8 @@ class FirebirdDatabase(AlchemyDatabase):
             except DatabaseError as error:
                 if "conflicts with concurrent update" not in str(error):
                     raise
+                # After a commit that failed, SQLAlchemy leaves the transaction open.
+                self.connection.dialect.do_rollback(self.connection.connection)
                 time.sleep(random.random() / 20)
         return super()._execute(sql)
 

@@ -4,6 +4,7 @@ import datetime
 import uuid
 from contextlib import suppress
 from decimal import Decimal
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -32,7 +33,7 @@ def generic_dialect(engine: str, theirs: sa.Dialect) -> Dialect:
         """SQLAlchemy doubles % for drivers that take %s, but our statements go without parameters."""
         return sql.replace("%%", "%") if "%%" in preparer.quote_identifier("%") else sql
 
-    types = {
+    types: dict[str, sa.types.TypeEngine[Any]] = {
         "integer": sa.Integer(),
         "bigint": sa.BigInteger(),
         "double": sa.Double(),

@@ -41,7 +41,8 @@ class PostgresqlDatabase(AlchemyDatabase):
 
     def describe(self, relation: Sql) -> list[Column]:
         described = self._description(relation)
-        names = dict(self._fetch(self.render.sql.type_names(sorted({0, *(each[1] for each in described)}))))
+        oids = sorted({0, *(each[1] for each in described)})
+        names: dict[int, str] = dict(self._fetch(self.render.sql.type_names(oids)))
         return [
             Column(name, "integer" if (names[oid], scale) == ("numeric", 0) else kind_by_name(names[oid], _KINDS))
             for name, oid, _, _, _, scale, _ in described

@@ -1,6 +1,6 @@
 """The short list: rules that are no accident, beat their simpler versions, and cover different rows.
 
-docs/short-list.md gives the reasons for the numbers here.
+docs/measures.md gives the reasons for the numbers here.
 """
 
 import heapq

@@ -121,6 +121,10 @@ class Selection(Options):
     memory_limit: str | None = option(str, "SIZE", "Memory that DuckDB may use, such as 4GB.")
 
     @property
+    def records(self) -> str:
+        return "baskets" if self.of_baskets else "rows"
+
+    @property
     def of_baskets(self) -> bool:
         return self.basket_lines or any(
             name is not None for name in (self.basket, self.item, self.quantity, self.taxonomy)

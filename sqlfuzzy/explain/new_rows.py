@@ -9,10 +9,10 @@ from sqlfuzzy import names
 from sqlfuzzy.baskets.stored import basket_values
 from sqlfuzzy.database import Column, Database
 from sqlfuzzy.errors import InputError
-from sqlfuzzy.explain.values import is_baskets, value_of
 from sqlfuzzy.fuzzify.attributes import reading
 from sqlfuzzy.render import Sql
 from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.run.values import value_of
 from sqlfuzzy.sources import Source, locate
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.sources.workspace import Workspace
@@ -54,7 +54,7 @@ class NewValues:
         self.items = {item: item for item in items}  # each as it must be matched in these rows
         self.attributes = [Attribute(**each) for each in run.details.get("attributes", ())]
         places, source = sorted({item.o for item in items}), relation.sql
-        if is_baskets(run):
+        if run.of_baskets:
             source = run.db.render.sql.subquery(basket_values(run, items, relation, key))
             key = replace(key, name="basket", written=key.written and "basket")
             columns = {o: Sql(f"x{o:d}") for o in places}

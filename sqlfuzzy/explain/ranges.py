@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from sqlfuzzy.explain.values import is_baskets, reread
 from sqlfuzzy.render import Ident, Sql
 from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.run.values import reread
 from sqlfuzzy.terms import Item, as_text
 
 _ITEMS_IN_A_SCAN = 200
@@ -61,7 +61,7 @@ def plain_ranges(run: Stored, items: Iterable[Item]) -> dict[Item, Plain]:
 
 def without_ranges(run: Stored, items: Iterable[Item]) -> dict[Item, Plain]:
     """For terms that list their values, which are plain already."""
-    is_presence = is_baskets(run) and run.details["settings"]["quantity"] is None
+    is_presence = run.of_baskets and run.details["settings"]["quantity"] is None
     return {item: Plain(item, None, is_presence) for item in items}
 
 
@@ -76,7 +76,7 @@ def ranges_in(run: Stored, values: Ident | Sql, items: Iterable[Item]) -> dict[I
             stretches[n - 1].append((float(low), float(high), bool(inside)))
         for item, each in zip(batch, stretches, strict=True):
             # A basket that lacks the item is in none of its terms, so "at most 3" would be untrue of it.
-            found[item] = Plain(item, _merged(sorted(each), open_below=not is_baskets(run)))
+            found[item] = Plain(item, _merged(sorted(each), open_below=not run.of_baskets))
     return found
 
 

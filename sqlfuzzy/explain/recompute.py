@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sqlfuzzy import names
-from sqlfuzzy.explain.values import is_baskets, place, values_of
 from sqlfuzzy.render import Ident, Sql, numbered
 from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.run.values import place, values_of
 from sqlfuzzy.terms import Item
 
 
@@ -40,7 +40,7 @@ def rule_select(run: Stored, antecedent: Sequence[Item], consequent: Sequence[It
 
 
 def _view_columns(run: Stored, items: list[Item]) -> list[Ident] | None:
-    if run.weighted or is_baskets(run) or not names.find(f"{run.entry.name}_degrees", run.db.tables(run.db.schema)):
+    if run.weighted or run.of_baskets or not names.find(f"{run.entry.name}_degrees", run.db.tables(run.db.schema)):
         return None
     columns: dict[int, str] = dict(run.db.query("explain/degree_columns", run=run, items=items))
     return [Ident(columns[item.item]) for item in items] if len(columns) == len(items) else None

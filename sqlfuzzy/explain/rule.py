@@ -14,11 +14,11 @@ from sqlfuzzy.explain.numbers import numbered_rules
 from sqlfuzzy.explain.ranges import ranges_in, without_ranges
 from sqlfuzzy.explain.recompute import rule_select
 from sqlfuzzy.explain.truths import row_truths
-from sqlfuzzy.explain.values import SourceGoneError, degree_in, is_baskets, means, reread, values_of
 from sqlfuzzy.records import Rule
 from sqlfuzzy.render import Ident, Sql
-from sqlfuzzy.run.recount import measures_of
+from sqlfuzzy.run.recount import degree_in, means, measures_of
 from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.run.values import SourceGoneError, reread, values_of
 from sqlfuzzy.settings import Options, Range, TNorm, option
 from sqlfuzzy.terms import Item
 
@@ -37,7 +37,7 @@ class Question(Options):
 
 def explain(run: Stored, rule: int | Rule | None, question: Question) -> Explanation:
     left, right = _sides(run, rule, question)
-    told = Explanation(run.entry.name, None, left, right, str(rule_select(run, left, right)), is_baskets(run))
+    told = Explanation(run.entry.name, None, left, right, str(rule_select(run, left, right)), run.of_baskets)
     # With one condition less, with one alone, and with none. For three conditions, that is every version.
     shorter = [*(tuple(other for other in left if other != item) for item in left), *((item,) for item in left), ()]
     versions = list(dict.fromkeys([left, *shorter]))

@@ -12,12 +12,12 @@ from sqlfuzzy.errors import DatabaseError, InputError, LimitError
 from sqlfuzzy.explain.new_rows import NewValues, with_rows
 from sqlfuzzy.explain.numbers import numbered_rules
 from sqlfuzzy.explain.prediction import outcomes
-from sqlfuzzy.explain.values import read_once
 from sqlfuzzy.fuzzify.rows import check_degrees
 from sqlfuzzy.records import Results, Rule
 from sqlfuzzy.render import Ident, Macros, Sql
 from sqlfuzzy.run.shortlist import short_list
 from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.run.values import read_once
 from sqlfuzzy.settings import Options, option
 from sqlfuzzy.sources import Source
 from sqlfuzzy.sources.relation import Relation

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from sqlfuzzy.explain.values import degree_in, means, reread
 from sqlfuzzy.records import Rule
 from sqlfuzzy.render import Sql
+from sqlfuzzy.run.recount import degree_in, means
 from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.run.values import reread
 from sqlfuzzy.terms import Item
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlfuzzy.errors import InputError
 from sqlfuzzy.explain.recompute import Parts, item_parts, select_from_parts
-from sqlfuzzy.explain.values import is_baskets
 from sqlfuzzy.explorer import charts
 from sqlfuzzy.explorer.account import account
 from sqlfuzzy.explorer.discretion import Discretion
@@ -32,8 +31,8 @@ def gather(run: Stored, filter: RuleFilter, show_query: bool) -> dict[str, Any]:
     packed = Packed(run, list({rule.rule: rule for rule in [*chosen, *(findings or [])]}.values()))
     found = survey(run, packed.items)
     discretion = Discretion(run, found.supports, show_query)
-    drawn = [commonest_items(run, found)] * is_baskets(run) + figures(run, found)
-    unit = "basket" if is_baskets(run) else "row"
+    drawn = [commonest_items(run, found)] * run.of_baskets + figures(run, found)
+    unit = "basket" if run.of_baskets else "row"
     return {
         "title": Path(run.entry.data_file).name if run.entry.data_file else run.details["source"],
         "summary": _summary(run, unit),

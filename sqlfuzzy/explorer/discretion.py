@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection
 
-from sqlfuzzy.explain.values import is_baskets
 from sqlfuzzy.render import literal
 from sqlfuzzy.run.stored import Stored
 
@@ -18,9 +17,9 @@ class Discretion:
         # Users' SQL can hold anything, from a person's name to the password of a linked server.
         self.own_sql = {name: settings[name] for name in ("query", "where") if settings[name] and not show_query}
         self._folders = _FOLDER.findall(run.details["relation"]["sql"])[:1] if run.entry.data_file else []
-        terms = [] if is_baskets(run) else [item for item in run.all_items if item.item not in named]
+        terms = [] if run.of_baskets else [item for item in run.all_items if item.item not in named]
         unnamed = [item for item in terms if item.definition.shape == "values"]
-        self._columns = set() if is_baskets(run) else {item.column for item in run.all_items}
+        self._columns = set() if run.of_baskets else {item.column for item in run.all_items}
         self._literals = {
             # A number alone would match every 0 and 1 of the arithmetic.
             ("" if isinstance(value, str) else "IN (") + str(run.db.render.spell(literal(value)))

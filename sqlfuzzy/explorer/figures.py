@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sqlfuzzy.explain.values import is_baskets
 from sqlfuzzy.explorer import charts
 from sqlfuzzy.explorer.histograms import Histogram, Span, batches
 from sqlfuzzy.explorer.survey import MOST_BARS, Survey, break_points, has_curves, is_presence
@@ -74,7 +73,7 @@ def _curves(run: Stored, terms: list[Item], found: Survey) -> Figure:
     for bar in shares:
         if bar["share"] > charts.tallest(shares):
             lines.append(f"The bar for {bar['values']} is cut short: it has {percent(bar['share'])}.")
-    if histogram and histogram.missing and not is_baskets(run):
+    if histogram and histogram.missing and not run.of_baskets:
         lines.append(f"No value in {percent(histogram.missing)} of the rows.")
     spec = charts.curves(_points(run, terms, breaks, span), thresholds, span, histogram and histogram.bins, shares)
     return Figure(terms[0].column, spec, lines, curves=True)

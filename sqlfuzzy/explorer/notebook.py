@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlfuzzy.explain.values import is_baskets
 from sqlfuzzy.explorer import charts
 from sqlfuzzy.explorer.figures import Figure, commonest_items, figures, label
 from sqlfuzzy.explorer.survey import survey
@@ -63,7 +62,7 @@ def run_table(run: Stored) -> str:
 
 def plot_terms(run: Stored, columns: Sequence[str] = ()) -> Chart:
     found = survey(run, only=[item for column in columns for item in run.matching(column)])
-    drawn = [commonest_items(run, found)] * (is_baskets(run) and not columns) + figures(run, found)
+    drawn = [commonest_items(run, found)] * (run.of_baskets and not columns) + figures(run, found)
     apart = {"scale": dict.fromkeys(("color", "strokeDash"), "independent")}
     return Chart(_standing_alone({"concat": list(map(_titled, drawn)), "columns": 2, "spacing": 30, "resolve": apart}))
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from math import isfinite
 
 from sqlfuzzy.explain.ranges import Plain, ranges_in
-from sqlfuzzy.explain.values import SourceGoneError, is_baskets, reread
 from sqlfuzzy.explorer.histograms import Histogram, batches, histograms
 from sqlfuzzy.render import Ident, Sql
 from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.run.values import SourceGoneError, reread
 from sqlfuzzy.terms import Item
 
 # A rarer category could single out a row, so it is not named unless the run found it frequent.
@@ -28,7 +28,7 @@ class Survey:
 
 def is_presence(run: Stored, item: Item) -> bool:
     """The item says only that a basket holds something."""
-    return item.term == "present" and is_baskets(run)
+    return item.term == "present" and run.of_baskets
 
 
 def has_curves(run: Stored, terms: Iterable[Item]) -> bool:
@@ -63,12 +63,12 @@ def survey(run: Stored, in_rules: Iterable[Item] = (), only: Iterable[Item] = ()
 
 
 def _columns(run: Stored, supports: dict[int, float], only: set[int]) -> list[list[Item]]:
-    if is_baskets(run) and not only and run.details["settings"]["quantity"] is None:
+    if run.of_baskets and not only and run.details["settings"]["quantity"] is None:
         return []
     columns: dict[int, list[Item]] = {}
     for item in run.all_items:
         columns.setdefault(item.o, []).append(item)
-    if only or not is_baskets(run):
+    if only or not run.of_baskets:
         return [terms for o, terms in columns.items() if o in only or not only]
     commonest = dict.fromkeys(item.o for item in run.itemset(sorted(supports, key=lambda item: -supports[item])))
     return [columns[o] for o in commonest if has_curves(run, columns[o])][:MOST_BARS]

@@ -15,7 +15,7 @@ def hold_out(job: Job, data: Data, levels: list[Level], itemsets: Itemsets, rule
     db, first = job.db, levels[0]
     held = data.held_out({item for item, *_ in db.query("run/level", table=first.frequent, k=1)})
     assert held is not None
-    job.note(f"{held.row_count:,} more rows are held out, to measure the rules on.")
+    job.note(f"{held.row_count:,} more {job.settings.records} are held out, to measure the rules on.")
     job.progress("holdout")
     with db.step("holdout"):
         supports, _ = job.owner.work("held", {"itemset": "integer", "support": "double"})

@@ -30,10 +30,10 @@ class Search:
             min_support = data.default_min_support
         min_confidence = 0.5 if settings.min_confidence is None and not targeted else settings.min_confidence
         confidence = "above the base rate" if min_confidence is None else f"at least {min_confidence:g}"
-        records = "baskets" if settings.of_baskets else "rows"
+        length = f"at most {settings.max_length}" if settings.max_length else "any number of"
         job.note(
-            f"Mining {data.row_count:,} {records} under {settings.tnorm}: support at least {min_support:.4g}, confidence "
-            f"{confidence}, {f'at most {settings.max_length}' if settings.max_length else 'any number of'} items."
+            f"Mining {data.row_count:,} {settings.records} under {settings.tnorm}: "
+            f"support at least {min_support:.4g}, confidence {confidence}, {length} items."
         )
         one_sided = targeted or bool(settings.antecedent_only or settings.consequent_only)
         return cls(min_support, min_confidence, 1 if targeted else settings.max_consequent, one_sided)

@@ -1,28 +1,51 @@
 """Supports counted again from the source, and the measures that follow from any supports."""
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 from sqlfuzzy.measures import Evidence, stored_measures
+from sqlfuzzy.render import Ident, Sql
 from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.run.values import SourceGoneError, reread
 from sqlfuzzy.settings import TNorm
 from sqlfuzzy.terms import Item
 
 _ROWS_IN_A_UNION = 200
 
 
-def recount(run: Stored, itemsets: Iterable[Collection[Item]], tnorm: TNorm) -> list[float]:
-    itemsets, size = list(itemsets), run.db.dialect.most_aggregates - 1
-    supports: list[float] = []
-    for batch in (itemsets[start : start + size] for start in range(0, len(itemsets), size)):
-        [(total, *sums)] = run.db.query(
-            "run/recount",
-            degrees=run.degrees(item for itemset in batch for item in itemset),
-            itemsets=[[item.item for item in itemset] for itemset in batch],
-            norm=tnorm,
-            weighted=run.weighted,
+class Means(NamedTuple):
+    rows: int
+    total: float
+    sample_size: float
+    means: list[float]
+
+
+def means(run: Stored, values: Ident | Sql, items: Iterable[Item], expressions: Sequence[Sql]) -> Means:
+    """The mean of each expression over the items' degrees d<item>, in one scan for each batch."""
+    rows, size = {"sql": values, "weighted": run.weighted}, run.db.dialect.most_aggregates - 3
+    items, found = list(dict.fromkeys(items)), []
+    for start in range(0, len(expressions), size):
+        batch = expressions[start : start + size]
+        [(count, total, squares, *sums)] = run.db.query(
+            "run/sums", rows=rows, items=items, weighted=run.weighted, expressions=batch
         )
-        supports += (float(each) / float(total) if total else 0.0 for each in sums)
-    return supports
+        if not total:
+            raise SourceGoneError(f"The source of the run {run.entry.name} no longer has any rows.")
+        found += [float(each) / float(total) for each in sums]
+    return Means(int(count), float(total), float(total) ** 2 / float(squares), found)
+
+
+def degree_in(run: Stored, items: Iterable[Item], tnorm: tuple[str, float | None] | None = None) -> Sql:
+    """A record's degree in an itemset, under the run's t-norm unless another is given."""
+    return run.db.render.tnorm(tnorm or run.tnorm, [Sql(f"d{item.item:d}") for item in items])
+
+
+def recount(run: Stored, itemsets: Sequence[Sequence[Item]], tnorm: TNorm) -> list[float]:
+    if not itemsets:
+        return []
+    items = [item for itemset in itemsets for item in itemset]
+    with reread(run, items) as values:
+        return means(run, values, items, [degree_in(run, itemset, tnorm) for itemset in itemsets]).means
 
 
 def measures_of(

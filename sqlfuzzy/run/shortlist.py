@@ -11,12 +11,13 @@ from itertools import combinations
 from math import prod
 from typing import NamedTuple
 
-from sqlfuzzy.errors import DatabaseError, InputError
+from sqlfuzzy.errors import InputError
 from sqlfuzzy.records import Rule
 from sqlfuzzy.run.filters import RuleFilter
 from sqlfuzzy.run.reading import read_rules
 from sqlfuzzy.run.recount import measures_of, recount
 from sqlfuzzy.run.stored import Stored
+from sqlfuzzy.run.values import SourceGoneError
 from sqlfuzzy.settings import TNorm
 
 LENGTH = 10
@@ -83,11 +84,10 @@ def _under_product(
     lefts = [(left, each.right) for each in contenders for left in (each.left, *each.simpler())]
     needed = list({items for left, right in lefts for items in (left, left | {right}) if items})
     try:
-        counted = recount(run, map(run.itemset, needed), TNorm("product"))
-    except (DatabaseError, InputError) as error:
+        counted = recount(run, [run.itemset(sorted(items)) for items in needed], TNorm("product"))
+    except SourceGoneError as error:
         raise InputError(
-            f"Under {run.tnorm.name} the short list is tested on the source's rows, which cannot be read: {error}\n"
-            "Use --limit to see the rules without it."
+            f"{error}\nUnder {run.tnorm.name}, the short list is tested on it. Use --limit to see the rules without."
         ) from None
     supports = supports | dict(zip(needed, counted, strict=True))
     triples = [(supports[each.items], supports[each.left], supports[frozenset([each.right])]) for each in contenders]

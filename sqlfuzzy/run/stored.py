@@ -50,10 +50,9 @@ class Stored:
         item = self._items[number] = read_item(*self.frequent_item_rows[number])
         return item
 
-    def degrees(self, items: Iterable[Item]) -> Sql:
-        """A SELECT over the source as it is now: for each record, the degrees d<item>, and `weight` if there is one."""
-        template = f"run/degrees_of_{self.details['kind']}"
-        return self.db.render(template, run=self, items=sorted(set(items), key=lambda item: item.item))
+    @property
+    def of_baskets(self) -> bool:
+        return bool(self.details["kind"] == "baskets")
 
     @property
     def weighted(self) -> bool:

@@ -39,13 +39,9 @@ class Values(Protocol):
 
 
 def values_of(run: Stored) -> Values:
-    if is_baskets(run):
+    if run.of_baskets:
         return _BasketValues(run)
     return _TableValues(run) if run.details["settings"]["holdout"] is None else _SplitValues(run)
-
-
-def is_baskets(run: Stored) -> bool:
-    return bool(run.details["kind"] == "baskets")
 
 
 def place(o: int) -> Sql:
@@ -88,7 +84,7 @@ class _TableValues:
             attributes = {each.name: each for each in self.attributes}
             target = self._value(attributes[names.column_and_term(self.settings["target"], attributes)[0]])
         context = {"relation": self.relation.sql, "weight": weight, "target": target}
-        return self.run.db.render("explain/table_values", columns=columns, **context)
+        return self.run.db.render("run/table_values", columns=columns, **context)
 
     def _value(self, attribute: Attribute) -> Sql:
         return value_of(self.run.db, attribute, self.relation.column(attribute.source))
@@ -110,7 +106,7 @@ class _SplitValues:
 
     def select(self, columns: Columns) -> Sql:
         mined = Sql(self.run.details["values_sql"])
-        return self.run.db.render("explain/mined_values", columns=columns, select=mined, weighted=self.run.weighted)
+        return self.run.db.render("run/mined_values", columns=columns, select=mined, weighted=self.run.weighted)
 
 
 @dataclass
@@ -159,30 +155,3 @@ def reread(run: Stored, items: Iterable[Item], labels: Iterable[Label] = ()) -> 
         except (DatabaseError, InputError) as error:
             raise SourceGoneError(f"The source of the run {run.entry.name} can no longer be read: {error}") from None
         yield relation
-
-
-class Means(NamedTuple):
-    rows: int
-    total: float
-    sample_size: float
-    means: list[float]
-
-
-def means(run: Stored, values: Ident | Sql, items: Iterable[Item], expressions: Sequence[Sql]) -> Means:
-    """The mean of each expression over the items' degrees d<item>, in one scan for each batch."""
-    rows, size = {"sql": values, "weighted": run.weighted}, run.db.dialect.most_aggregates - 3
-    items, found = list(dict.fromkeys(items)), []
-    for start in range(0, len(expressions), size):
-        batch = expressions[start : start + size]
-        [(count, total, squares, *sums)] = run.db.query(
-            "explain/sums", rows=rows, items=items, weighted=run.weighted, expressions=batch
-        )
-        if not total:
-            raise SourceGoneError(f"The source of the run {run.entry.name} no longer has any rows.")
-        found += [float(each) / float(total) for each in sums]
-    return Means(int(count), float(total), float(total) ** 2 / float(squares), found)
-
-
-def degree_in(run: Stored, items: Iterable[Item], tnorm: tuple[str, float | None] | None = None) -> Sql:
-    """A record's degree in an itemset, under the run's t-norm unless another is given."""
-    return run.db.render.tnorm(tnorm or run.tnorm, [Sql(f"d{item.item:d}") for item in items])

@@ -1,10 +1,14 @@
 """Fuzzy association rules, mined inside your database."""
 
-from sqlfuzzy.api import drop, mine, open_run, runs, suggest
-from sqlfuzzy.api.run import Run
-from sqlfuzzy.errors import DatabaseError, InputError, LimitError, SqlfuzzyError
-from sqlfuzzy.records import Itemset, Results, Rule
-from sqlfuzzy.terms import Item
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sqlfuzzy.api import drop, mine, open_run, runs, suggest
+    from sqlfuzzy.api.run import Run
+    from sqlfuzzy.errors import DatabaseError, InputError, LimitError, SqlfuzzyError
+    from sqlfuzzy.records import Itemset, Results, Rule
+    from sqlfuzzy.terms import Item
 
 __all__ = [
     "DatabaseError",
@@ -22,3 +26,16 @@ __all__ = [
     "runs",
     "suggest",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """Imports on first use, so that the command line can set up the interpreter before the heavy modules load."""
+    if name in __all__:
+        for module in ("errors", "terms", "records", "api"):
+            if found := getattr(import_module(f"sqlfuzzy.{module}"), name, None):
+                return found
+    raise AttributeError(f"module 'sqlfuzzy' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,5 +1,6 @@
 """Arguments in, exit status out."""
 
+import gc
 import io
 import signal
 import sys
@@ -59,7 +60,10 @@ def exit_status(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(200_000)  # a run makes few cycles, and collecting while it imports costs a tenth of a short run
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up, as after Ctrl-C
-    sys.exit(exit_status())
+    status = exit_status()
+    gc.freeze()
+    sys.exit(status)

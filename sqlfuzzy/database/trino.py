@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
 from trino import exceptions
@@ -43,12 +43,11 @@ class TrinoDatabase(AlchemyDatabase):
     describe_table = Database.describe_table
 
     def _set_up(self) -> None:
-        self._driver: Any = self.connection.connection.driver_connection
         self._cursor: Any = None
         sa.event.listen(self.connection, "before_cursor_execute", self._note_cursor)
         super()._set_up()
-        catalog, schema = self.place or (self._driver.catalog, self._driver.schema)
-        self._home = (catalog, schema)
+        driver = cast(Any, self.connection.connection.driver_connection)
+        self._home = tuple(self.place or (driver.catalog, driver.schema))
         # In full, because a later command or a view may be read from another schema.
         self.schema = self._in_full(self.schema)
         self.source_schema = tuple(filter(None, self._home))

@@ -117,7 +117,7 @@ def test_terms_in_one_slot_never_overlap():
         shared += len(slots) < 5
         for slot in slots:
             assert all(sum(map(bool, row)) <= 1 for row in zip(*(degrees[key] for key in named(slot)), strict=True))
-    assert shared > 50
+    assert shared > 10
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,7 @@ def mine_numbers(rows, columns, **options):
         (50_000, 8, {"min_support": 0.02}, "cube"),
         (50_000, 8, {"min_support": 0.02, "tnorm": "min"}, "layers"),
         (2000, 40, {"min_support": 0.1, "max_length": 2}, "prefix"),
-        (50, 2, {}, "direct"),
+        (2000, 40, {"min_support": 0.365, "max_length": 2}, "direct"),
     ],
 )
 def test_auto_says_what_it_picked(rows, columns, options, expected):

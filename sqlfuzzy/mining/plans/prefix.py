@@ -46,10 +46,10 @@ class Prefix:
         planning = (statements + 3 * k) * prices.statement + sums * prices.aggregate * 1.5
         kept = prefixes * self._share(max(1, k - 2))
         each_row = kept * (statements * prices.scanned / 12 + (k > 3) * 8 * prices.joined)
-        counted = stems * prices.joined + 2 * candidates * prices.value * task.traits.effort
+        counted = 2 * stems * prices.joined + candidates * prices.value * (2 + 2 * task.traits.effort)
         each_row += counted * self._share(k - 1)
         if batches > 1 or "_every_row" not in vars(self):
-            each_row += items * (prices.degree + prices.stored + prices.joined)
+            each_row += items * (prices.degree + 2 * prices.stored + 2 * prices.joined)
         return float(batches * planning + rows * each_row + 4 * candidates * prices.merged)
 
     def totals(self, level: Level) -> Sql:

@@ -31,7 +31,7 @@ class Traits(NamedTuple):
 
 TRAITS = {
     "product": Traits(1.0, 1.0, 0.93),
-    "min": Traits(2.6, 1.0, 0.72),
+    "min": Traits(3.0, 1.0, 0.72),
     "lukasiewicz": Traits(2.6, 0.6, 1.2),
     "drastic": Traits(2.6, 0.35, 1.6),
     "yager": Traits(5.0, 0.85, 0.93),

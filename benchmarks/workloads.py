@@ -50,7 +50,8 @@ def write_spec(path, columns):
 def export(select, path):
     if not path.exists():
         unfinished = path.with_stem("unfinished")
-        duckdb.connect().execute(f"COPY ({select}) TO '{unfinished}'")
+        # One thread streams the rows in order, where several would hold them in memory.
+        duckdb.connect(config={"threads": 1}).execute(f"COPY ({select}) TO '{unfinished}'")
         unfinished.rename(path)
     return path
 
@@ -71,7 +72,7 @@ def flights(folder, copies=1):
         for name, (steps, parts) in NUDGES.items()
     ]
     numbered = f"SELECT *, row_number() OVER () - 1 AS flight {arrived}"
-    copied = f"SELECT *, flight * {copies} + range AS n FROM ({numbered}), range({copies})"
+    copied = f"SELECT *, flight * {copies} + unnest(range({copies})) AS n FROM ({numbered})"
     return f"SELECT {', '.join(nudged)}, carrier, origin, dest FROM ({copied})"
 
 

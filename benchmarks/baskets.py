@@ -13,12 +13,11 @@ from workloads import export
 
 SUPPORTS = {"chess": 0.6, "groceries": 0.001, "retail": 0.001, "mushroom": 0.2, "income_items": 0.05}
 RACE = ["--basket", "basket", "--item", "item", "--min-confidence", 0.9, "--max-consequent", 1, "--max-length", 0]
-# Baskets of the retail data, drawn at random. Each loses a tenth of its lines, so that few are copies.
+# Each basket is half of one retail basket and half of another, both drawn at random, so that few are equal.
 LARGE = """
-    WITH retail AS (SELECT dense_rank() OVER (ORDER BY basket) - 1 AS n, item FROM '{retail}')
-    SELECT CAST(range AS INTEGER) AS basket, item
-    FROM range(10050000) JOIN retail ON n = hash(range) % 88162
-    WHERE hash(range, item) % 10 > 0
+    WITH halves AS (SELECT 2 * (dense_rank() OVER (ORDER BY basket) - 1) + item % 2 AS half, item FROM '{retail}'),
+    drawn AS (SELECT range // 2 AS basket, 2 * CAST(hash(range) % 88162 AS BIGINT) + range % 2 AS half FROM range({halves}))
+    SELECT CAST(basket AS INTEGER) AS basket, item FROM drawn JOIN halves USING (half)
 """
 
 
@@ -55,7 +54,7 @@ def race(given):
 def large(given):
     """Ten million baskets."""
     yield "miner", "rules", "seconds", "GB"
-    path = export(LARGE.format(retail=public("retail")), given.folder / "baskets10m.parquet")
+    path = export(LARGE.format(retail=public("retail"), halves=20_100_000), given.folder / "baskets10m.parquet")
     runners = {"sqlfuzzy": partial(from_file, path, 0.001, given.folder), "pyfim": partial(peer, "pyfim", path, 0.001)}
     for name in given.only or runners:
         timing = runners[name]()

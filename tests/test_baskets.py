@@ -11,7 +11,7 @@ from checks import assert_equals_oracle, assert_itemsets, assert_rules
 from generated import TNORMS, VALUES, random_term
 
 import sqlfuzzy
-from sqlfuzzy.baskets.counting import bitmaps, holdings
+from sqlfuzzy.baskets.counting import bitmaps, holdings, merging
 
 COLUMNS = {"basket": "cart", "item": "sku"}
 TYPES = {"cart": int, "sku": str, "n": float}
@@ -122,16 +122,19 @@ def test_dense_baskets_use_the_bitmaps_of_pairs(engine, monkeypatch):
         assert sorted(row[:-1] for row in run.candidates(k)) == sorted(candidates)
 
 
-@pytest.mark.parametrize(("plan", "quantity"), [("lists", None), ("bitmaps", None), ("lists", "n")])
-def test_slices_add_up(duck, plan, quantity, monkeypatch):
+@pytest.mark.parametrize(
+    ("plan", "quantity", "merges"), [("lists", None, 0), ("lists", None, 1), ("bitmaps", None, 0), ("lists", "n", 0)]
+)
+def test_slices_add_up(duck, plan, quantity, merges, monkeypatch):
     monkeypatch.setattr(holdings, "LINES_IN_A_SLICE", 200)
+    monkeypatch.setattr(merging, "MOST_LEFT", merges)
     lines = random_lines(random.Random(1), list("abcde"), baskets=200)
     duck.create("sales", TYPES, lines)
     rows = widened(lines, quantity)
     spec = {"columns": {name: {"terms": {"much": {"rising": [0, 4]}}} for name in "abcde"}} if quantity else None
     run = mine(duck, plan, quantity=quantity, spec=spec, min_support=0.02)
     assert_equals_oracle(run, rows, spec or all_present(rows))
-    assert "slices" in statements(duck, run)
+    assert ("merged" if merges else "slices") in statements(duck, run)
 
 
 @pytest.mark.parametrize("plan", ["direct", "auto"])

@@ -94,8 +94,8 @@ class Lines:
             keep_names=keep_names,
         )
 
-    def usable(self, lines: Ident | Sql, held: int | None, *, compact: bool = False) -> Sql:
-        return self.db.render("baskets/usable", lines=lines, others=self.numbers, held=held, compact=compact)
+    def usable(self, lines: Ident | Sql, held: int | None, names: Ident | Sql | None = None) -> Sql:
+        return self.db.render("baskets/usable", lines=lines, others=self.numbers, held=held, names=names)
 
     def live(self, holdout: float | None = None) -> Sql:
         """A SELECT of basket, name, quantity and weight over the source, for the baskets that are mined."""
@@ -110,21 +110,20 @@ class Snapshot:
         self.lines, db, holdout = lines, lines.db, selection.holdout
         # A column store keeps the source's own types. The others join best on numbers, so they rank the baskets.
         as_they_are = db.dialect.creates_as_select and not db.dialect.needs_indexes
-        self._compact = as_they_are and lines.item.kind == "integer" and not lines.item.written
-        select = lines.select(compact=self._compact)
+        compact = as_they_are and lines.item.kind == "integer" and not lines.item.written
+        select = lines.select(compact=compact)
         if holdout or not as_they_are:
             select = lines.ranked(select, holdout, keep_names=False)
         layout = {"basket": "bigint", "item": "text", **dict.fromkeys(map(str, lines.numbers), "double")}
         self.stored = keep({**layout, "held": "integer"} if holdout else layout, select)
-        self.mined = self.part(0 if holdout else None)
         self.count = self._census(note)
+        names = db.render("baskets/names", lines=self.stored, compact=compact)
+        self._names = keep({"item": "bigint", "name": "text"}, names) if compact else None
+        self.sold = db.render("baskets/sold", names=self._names or db.render.sql.subquery(names))
+        self.mined = self.part(0 if holdout else None)
 
     def part(self, held: int | None) -> Sql:
-        return self.lines.usable(self.stored, held, compact=self._compact)
-
-    @property
-    def sold(self) -> Sql:
-        return self.lines.db.render("baskets/sold", lines=self.stored, compact=self._compact)
+        return self.lines.usable(self.stored, held, self._names)
 
     def _census(self, note: Callable[[str], None]) -> int:
         lines = self.lines

@@ -89,7 +89,9 @@ def _from_levels(levels: list[str], rows: list[Row], sold: Collection[str]) -> T
 
 def _from_parents(level: str, rows: list[Row], sold: Collection[str]) -> Taxonomy:
     """An item belongs to its parents, and to theirs. One that is its own parent is in a group of its own name."""
-    edges = [(child, parent) for child, parent in rows if child is not None and parent is not None]
+    edges: list[tuple[str, str]] = [
+        (child, parent) for child, parent in rows if child is not None and parent is not None
+    ]
     taken = {*sold, *(name for edge in edges for name in edge)}
     namesakes = {child: _free_name(child, level, taken) for child, parent in edges if child == parent and child in sold}
     parents = defaultdict(set)

@@ -3,6 +3,7 @@
 from sqlfuzzy.baskets.counting.bitmaps import BITS, Bitmaps
 from sqlfuzzy.baskets.counting.holdings import Holdings, slices
 from sqlfuzzy.baskets.counting.lists import Lists
+from sqlfuzzy.baskets.counting.merging import merge_equal_baskets
 from sqlfuzzy.baskets.counting.method import Direct
 from sqlfuzzy.baskets.spelling import own_macros
 from sqlfuzzy.database import Database
@@ -54,8 +55,15 @@ class BasketPlan:
             self._measure(self._bitmaps.used(level))
         if self._may_switch and self._bitmaps_pay(level):
             self.name, self._may_switch = "bitmaps", False
+        if self.name == "lists" and level.k == 2:
+            self._merge(level)
         self._previous = level
         return self._method[self.name].totals(level)
+
+    def _merge(self, level: Level) -> None:
+        lists = self._method["lists"]
+        if merged := merge_equal_baskets(self.job, self.holdings, lists.used(level)):
+            self._method["lists"] = Lists(self.job, merged, lists.least, lists.first)
 
     def _measure(self, used: Sql) -> None:
         [row] = self.job.db.query("baskets/counting/sizes", frequent=self._previous.frequent, used=used)
@@ -66,6 +74,6 @@ class BasketPlan:
         baskets, length = self.holdings.basket_count, self._occurrences[0]
         words = baskets / BITS + 1
         step, fixed = (STORED_LIST_STEP, 0) if self.job.db.dialect.needs_indexes else (LIST_STEP, PLANNING_BITMAPS)
-        in_lists = step * baskets * sum(self._occurrences) * length / 2
+        in_lists = step * self._method["lists"].holdings.basket_count * sum(self._occurrences) * length / 2
         in_bitmaps = fixed + level.candidate_count * level.k * words + BUILDING_A_LINE * baskets * length
         return in_bitmaps < in_lists and self._bitmaps.item_count * words <= MOST_WORDS_STORED

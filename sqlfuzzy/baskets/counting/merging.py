@@ -1,0 +1,31 @@
+"""Among millions of baskets many are equal, once their rare items are gone. Those are counted once, with a weight."""
+
+from sqlfuzzy.baskets.counting.holdings import Holdings, slices
+from sqlfuzzy.baskets.spelling import own_macros
+from sqlfuzzy.mining.job import Job
+from sqlfuzzy.render import Sql
+
+# Of the first slice's lines. All the slices together merge further than one does.
+MOST_LEFT = 0.6
+
+
+def merge_equal_baskets(job: Job, holdings: Holdings, used: Sql) -> Holdings | None:
+    """None where it would not pay, which a trial on the first slice tells."""
+    db, owner, own = job.db, job.owner, own_macros(job.db)
+    parts = slices(job, holdings.basket_count, holdings.size)
+    if len(parts) == 1 or holdings.fuzzy or holdings.weighted or not hasattr(own, "merged"):
+        return None
+    first, *others = (
+        own.distinct_baskets(db.render("baskets/counting/narrowed", holdings=holdings, used=used, slice=each))
+        for each in parts
+    )
+    distinct, _ = owner.work("distinct", {}, first)
+    if (db.fetch(own.share_left(distinct))[0][0] or 1) > MOST_LEFT:
+        owner.drop_work(distinct)
+        return None
+    for select in others:
+        db.run("objects/insert", table=distinct, select=select)
+    merged, count = owner.work("merged", {}, own.merged(distinct))
+    table, size = owner.work("holdings", {}, own.as_lines(merged))
+    owner.drop_work(distinct, merged)
+    return Holdings(table, size, count, holdings.total, fuzzy=False, weighted=True)

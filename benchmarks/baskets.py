@@ -16,7 +16,7 @@ RACE = ["--basket", "basket", "--item", "item", "--min-confidence", 0.9, "--max-
 # Each basket is half of one retail basket and half of another, both drawn at random, so that few are equal.
 LARGE = """
     WITH halves AS (SELECT 2 * (dense_rank() OVER (ORDER BY basket) - 1) + item % 2 AS half, item FROM '{retail}'),
-    drawn AS (SELECT range // 2 AS basket, 2 * CAST(hash(range) % 88162 AS BIGINT) + range % 2 AS half FROM range({halves}))
+    drawn AS (SELECT n // 2 AS basket, 2 * CAST(hash(n) % 88162 AS BIGINT) + n % 2 AS half FROM range({halves}) r(n))
     SELECT CAST(basket AS INTEGER) AS basket, item FROM drawn JOIN halves USING (half)
 """
 

@@ -79,10 +79,12 @@ def rows_by_worker(stage):
 
 
 def part_of(query):
-    if query["queryStats"]["physicalInputPositions"] and any(t["catalogName"] == "archive" for t in query["inputs"]):
+    """By what it has read: a statement that only asks for the columns, or makes a view, reads nothing."""
+    tables = query["inputs"] if query["queryStats"]["physicalInputPositions"] else []
+    if any((each["catalogName"], each["schema"]) == ("archive", SCHEMA) for each in tables):
         return "source"
-    copies = any(re.search(r"_(rows|cells|degrees|wide|long)_\d+$", table["table"]) for table in query["inputs"])
-    return "its copies" if copies and query["queryStats"]["physicalInputPositions"] else "the rest"
+    copies = any(re.search(r"_(rows|cells|degrees|wide|long)_\d+$", each["table"]) for each in tables)
+    return "its copies" if copies else "the rest"
 
 
 def report(queries):

@@ -44,7 +44,7 @@ def shapes(given):
         for tnorm in given.tnorms:
             [auto] = best_of(given.repeats, partial(mine_file, each, "--tnorm", tnorm))
             plans = [plan for plan in PLANS if plan != "layers" or tnorm == "min"]
-            run = partial(mine_file, each, "--tnorm", tnorm, patience=1.2 * auto.seconds)
+            run = partial(mine_file, each, "--tnorm", tnorm, patience=1.5 * auto.seconds)
             timings = best_of(given.repeats, *(partial(run, "--plan", plan) for plan in plans))
             best = min(timings, key=lambda timing: timing.seconds)
             if best.seconds == math.inf:

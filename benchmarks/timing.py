@@ -40,9 +40,10 @@ def timed(command, patience=None, **environment):
         rules, notes = re.search(r'"rule_count": (\d+)', out.read(1000)), err.read()
     if status and not (patience and seconds >= patience):
         raise SystemExit(f"A timed process failed:\n{notes}")
-    plans = re.search(r"Counting plans?: (.*)\.", notes)
+    said = re.search(r"Counting plans?: (.*)", notes)
+    plans = ", ".join(dict.fromkeys(re.findall(r"(?:^|, )([a-z]+)", said[1]))) if said else ""
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    return Timing(math.inf if status else seconds, peak, rules and int(rules[1]), plans[1] if plans else "")
+    return Timing(math.inf if status else seconds, peak, rules and int(rules[1]), plans)
 
 
 def mine(*arguments, patience=None):

@@ -79,9 +79,10 @@ def find_rules(job: Job, data: Data, search: Search, itemsets: Itemsets) -> Sql:
         splits.append(split)
         found += count
         if found > most:
+            narrower = "set --max-consequent 1, " if len(splits) > 1 else ""
             raise LimitError(
                 f"The {itemsets.count:,} frequent itemsets give more than {most:,} rules. Raise --min-confidence or "
-                "--min-support, lower --max-length, set --max-consequent 1, or raise --max-rules."
+                f"--min-support, lower --max-length, {narrower}or raise --max-rules."
             )
         if count == 0 or len(splits) >= widest:
             break

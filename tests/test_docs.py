@@ -21,7 +21,8 @@ ELSEWHERE = re.compile(r"pip install|pytest|benchmarks|://|\.ci/")
 
 
 def run_shell(code):
-    commands = [line for line in code.replace("\\\n", " ").splitlines() if not ELSEWHERE.search(line)]
+    lines = re.sub(r"(?m)^python -m pip install \S+ && ", "", code.replace("\\\n", " ")).splitlines()
+    commands = [line for line in lines if not ELSEWHERE.search(line)]
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     script = ["bash", "-euc", "\n".join(commands)]
     done = subprocess.run(script, env=os.environ | {"PATH": path}, capture_output=True, encoding="utf-8")

@@ -128,7 +128,6 @@ def main():
                 candidates = sum(level["candidates"] for level in run.levels[1:])
                 sqlfuzzy.drop(engine, run.name, schema=f"lake.{SCHEMA}")
             each = ", ".join(f"{seconds:.1f}" for seconds in times)
-            counts = f"{candidates:,} candidates, {len(found):,} itemsets"
             print(
                 f"{table}, {plan}: {median(times):.1f} s ({each}); {candidates:,} candidates, {len(found):,} itemsets"
             )

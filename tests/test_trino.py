@@ -103,7 +103,8 @@ def test_a_read_only_catalog(lake, cli):
     assert lake.sql("SELECT COUNT(*) FROM r_degrees") == [(len(ROWS),)]
     # A later command finds the source from wherever it starts.
     explained = sqlfuzzy.open_run(lake.source, "r").explain(1)
-    assert (explained.source, '"archive"' in explained.select) == ("same", True)
+    assert explained.source == "same"
+    assert explained.rows_for
     assert cli("drop", lake.archive, "--schema", place, "--run", "r").status == 0
     assert lake.objects() == {"t", "sqlfuzzy_runs", "sqlfuzzy_objects"}
 

@@ -56,7 +56,7 @@ def shapes(given):
 
 def engines(given):
     """The flights on each engine, against its direct plan, which is stopped once it is --patience times behind."""
-    yield "engine", "t-norm", "plan", "rules", "seconds", "Python's GB", "direct takes", "export and nuggets take"
+    yield "engine", "t-norm", "plan", "rules", "seconds", "direct takes", "export and nuggets take"
     each = workload("flights", given.folder)
     for name in given.only or servers.available():
         with servers.loaded(name, each) as (source, table, engine):
@@ -70,7 +70,7 @@ def engines(given):
                 if name == "postgresql" and has_nuggets(tnorm):
                     exporting = servers.export_seconds(table, engine, copy := given.folder / "exported.csv")
                     peer = _times((exporting + nuggets(copy, each.spec, tnorm).seconds) / ours.seconds)
-                yield name, tnorm, ours.plans, *_figures(ours), direct, peer
+                yield name, tnorm, ours.plans, ours.rules, ours.seconds, direct, peer
 
 
 def scale(given):

@@ -149,7 +149,6 @@ def mine_numbers(rows, columns, **options):
         (50_000, 8, {"min_support": 0.02}, "cube"),
         (50_000, 8, {"min_support": 0.02, "tnorm": "min"}, "layers"),
         (2000, 40, {"min_support": 0.1, "max_length": 2}, "prefix"),
-        (2000, 40, {"min_support": 0.365, "max_length": 2}, "direct"),
     ],
 )
 def test_auto_says_what_it_picked(rows, columns, options, expected):

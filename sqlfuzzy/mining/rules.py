@@ -69,7 +69,9 @@ def find_rules(job: Job, data: Data, search: Search, itemsets: Itemsets) -> Sql:
 
     splits: list[Ident] = []
     found = 0
-    select = render("rules/one_item_consequents", subsets=subsets, keys=itemsets.keys, **confident)
+    select = render(
+        "rules/one_item_consequents", subsets=subsets, keys=itemsets.keys, longest=itemsets.longest, **confident
+    )
     stray = items if job.settings.consequent_only else None
     if widest <= 1 and itemsets.splits <= most:  # nothing to extend and no need to count, so nothing to store
         return render("rules/all_splits", splits=[render.sql.subquery(select)], itemsets=itemsets, items=stray)

@@ -149,7 +149,7 @@ class Settings(Selection):
     keep_view: bool = option(bool, "", "Keep <run>_degrees on PostgreSQL and SQLite.", default=False)
     plan: str = option(str, "NAME", "How supports are counted. Every plan gives the same result.", default="auto")
     max_candidates: int = option(int, "N", "Stop before a level has more candidates.", POSITIVE, 10_000_000)
-    max_rules: int = option(int, "N", "Stop before there are more rules.", POSITIVE, 10_000_000)
+    max_rules: int = option(int, "N", "Stop before there are more rules.", POSITIVE, 20_000_000)
 
     def __post_init__(self) -> None:
         super().__post_init__()

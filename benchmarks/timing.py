@@ -41,7 +41,7 @@ def timed(command, patience=None, **environment):
     if status and not (patience and seconds >= patience):
         raise SystemExit(f"A timed process failed:\n{notes}")
     said = re.search(r"Counting plans?: (.*)", notes)
-    plans = ", ".join(dict.fromkeys(re.findall(r"(?:^|, )([a-z]+)", said[1]))) if said else ""
+    plans = ", ".join(dict.fromkeys(re.findall(r"(?:^|then )([a-z]+)", said[1]))) if said else ""
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
     return Timing(math.inf if status else seconds, peak, rules and int(rules[1]), plans)
 

@@ -13,6 +13,7 @@ def test_levels_and_rules(patients):
     assert sorted(patients.sql("SELECT * FROM fuzzy1_c2")) == [(3, 6, 3), (3, 8, 4), (3, 9, 4), (6, 8, 4), (6, 9, 4)]
     assert [(a, b, round(support, 4)) for a, b, _, support in run.frequent(2)] == [(3, 6, 0.6177), (6, 8, 0.4615)]
     assert run.candidates(3) == []
+    assert run.levels[1]["plan"] == "direct"
     assert [(rule.sentence, round(rule.confidence, 4)) for rule in run.rules()] == [
         ("heart is no ⇒ sugar is normal", 0.8571),
         ("age is old ⇒ sugar is normal", 0.8144),

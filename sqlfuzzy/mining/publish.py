@@ -1,5 +1,6 @@
 """The parts of a run that are there for people: views in words, the statement log, and advice."""
 
+from itertools import groupby
 from math import comb
 
 from sqlfuzzy.measures import Evidence, stored_measures
@@ -33,9 +34,10 @@ def weigh_evidence(job: Job, data: Data, search: Search, levels: list[Level]) ->
 
 
 def advise(job: Job, search: Search, levels: list[Level], rule_count: int) -> None:
-    if plans := [f"{level.plan} at level {level.k}" for level in levels[1:] if level.candidate_count]:
-        used = {level.plan for level in levels[1:] if level.candidate_count}
-        job.note(f"Counting plan: {used.pop() if len(used) == 1 else ', '.join(plans)}.")
+    counted = (level for level in levels[1:] if level.candidate_count)
+    if firsts := [next(group) for _, group in groupby(counted, lambda level: level.plan)]:
+        later = "".join(f", then {level.plan} from level {level.k}" for level in firsts[1:])
+        job.note(f"Counting plan: {firsts[0].plan}{later}.")
     if rule_count:
         return
     if job.settings.max_length == 1:

@@ -17,6 +17,8 @@ BY_LEVEL = (Direct, Prefix)
 AT_ONCE = (Layers, Cube)
 LOOK_AHEAD = 3  # levels
 USUAL_DEPTH = 4
+# Seconds. For less than this, plain sums are kept, as their statements are the easiest to read.
+WORTH_SAVING = 0.02
 
 Plan = Direct | Prefix | AllAtOnce
 
@@ -47,8 +49,7 @@ class Auto:
             if plan.name == job.settings.plan:
                 if plan.can_count(depth):
                     return plan, depth
-                if (note := f"The {plan.name} plan cannot count this run, so others do.") not in job.notes:
-                    job.note(note)
+                job.note(f"The {plan.name} plan cannot count this run, so others do.")
         return None
 
     def _choose(self, level: Level) -> tuple[Plan, int]:
@@ -57,7 +58,7 @@ class Auto:
         best: tuple[Plan, int] = min(by_level, key=lambda plan: plan.cost(level.k, level.candidate_count)), level.k
         coming = enumerate(self._coming(level) if at_once else [], level.k)
         costs = accumulate(min(plan.cost(k, candidates) for plan in by_level) for k, candidates in coming)
-        most_saved = 0.0
+        most_saved = WORTH_SAVING
         # The deepest tends to win, and then the others need no close look.
         for depth, by_levels in reversed(list(enumerate(costs, level.k))):
             for plan in at_once:

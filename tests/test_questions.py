@@ -103,3 +103,10 @@ def test_holdout(engine, tnorm):
         found = [rule.holdout_support, rule.holdout_confidence, rule.holdout_lift]
         assert found == pytest.approx([None if each is None else float(each) for each in expected], abs=1e-9)
     assert engine.sql("SELECT holdout_support FROM fuzzy1_rules WHERE rule = 1") == [(run.rules()[0].holdout_support,)]
+
+
+def test_a_files_holdout_is_the_same_at_every_reading():
+    first, second = (sqlfuzzy.mine(FIXTURES / "penguins.csv", holdout=0.3, target="sex") for _ in range(2))
+    assert 200 < first.rows < 260
+    assert_same_rules(first.rules(), second.rules())
+    assert first.explain(1).source == "same"

@@ -55,7 +55,9 @@ class Snapshot:
         layout |= {"weight": "double"} if selection.weight else {}
         self._select = values_select(db, relation, attributes, selection.weight)
         if selection.holdout:
-            self._select = db.render("fuzzify/split", select=self._select, layout=layout, share=selection.holdout)
+            self._select = db.render(
+                "fuzzify/split", select=self._select, layout=layout, share=selection.holdout, in_order=relation.in_order
+            )
             layout |= {"held": "integer"}
         self._stored = keep(layout, self._select)
         self._count()

@@ -20,6 +20,7 @@ class Relation:
     columns: list[Column]
     # It cannot be read once this connection closes, so a run keeps a copy as <run>_source.
     fleeting: bool = False
+    in_order: bool = False  # its rows come in the same order at every reading
     notes: tuple[str, ...] = ()  # how a file was read
 
     def column(self, name: str) -> Column:

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -59,7 +60,7 @@ class Workspace(Source):
 
     def relation(self, db: Database, table: str | None, query: str | None = None, where: str | None = None) -> Relation:
         """TABLE names a sheet, so it may come with a query."""
-        relation = self._rows(db, table, f"{query or ''} {where or ''}")
+        relation = replace(self._rows(db, table, f"{query or ''} {where or ''}"), in_order=True)
         if query is not None:
             relation = query_relation(db, query, relation)
         return filtered(db, relation, where) if where else relation

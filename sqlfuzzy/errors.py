@@ -1,5 +1,6 @@
 """The errors that sqlfuzzy raises on purpose."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -7,6 +8,10 @@ class SqlfuzzyError(Exception):
     """The base of them all. Its message is written for the user."""
 
     exit_status = 1
+
+    def __init__(self, message: str) -> None:
+        # A URL may be given where a name belongs, and then be quoted back.
+        super().__init__(re.sub(r"(:/+[^\s:/@]*:)\S*@", r"\1***@", message))
 
 
 class InputError(SqlfuzzyError, ValueError):

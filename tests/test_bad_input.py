@@ -140,3 +140,12 @@ def test_no_rules_is_a_success_with_advice(cli, arguments, advice):
 def test_python_options_are_checked_too(options, words):
     with pytest.raises(sqlfuzzy.InputError, match=words):
         sqlfuzzy.mine(PAPER, **options)
+
+
+@pytest.mark.parametrize("option", ["--taxonomy", "--spec", "--workspace", "--name", "--target"])
+def test_a_url_in_the_wrong_place_keeps_its_password(cli, option):
+    baskets = [FIXTURES / "orders.csv", "--basket", "order_id", "--item", "product"]
+    outcome = cli("mine", *baskets, option, "postgresql://ann:hunter.xyzzy@127.0.0.1/shop")
+    assert outcome.status == 2
+    assert "hunter" not in outcome.err
+    assert "xyzzy" not in outcome.err

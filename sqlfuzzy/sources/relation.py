@@ -33,6 +33,8 @@ def table_relation(db: Database, table: str | None) -> Relation:
     schema, tables = db.source_schema, db.visible_tables()
     if table is None:
         table = _only_table(db, tables)
+    if names.find(table, tables) is None and "://" in table:
+        raise InputError("A URL cannot name a table here: the table must be in SOURCE's own database.")
     if names.find(table, tables) is None and (parts := _PART.findall(table)):
         *qualifiers, table = ("".join(part) for part in parts)
         if qualifiers and not (schema and qualifiers == ["main"]):  # the source's main, not its workspace's

@@ -13,7 +13,6 @@ def test_levels_and_rules(patients):
     assert sorted(patients.sql("SELECT * FROM fuzzy1_c2")) == [(3, 6, 3), (3, 8, 4), (3, 9, 4), (6, 8, 4), (6, 9, 4)]
     assert [(a, b, round(support, 4)) for a, b, _, support in run.frequent(2)] == [(3, 6, 0.6177), (6, 8, 0.4615)]
     assert run.candidates(3) == []
-    assert run.levels[1]["plan"] == "direct"
     assert [(rule.sentence, round(rule.confidence, 4)) for rule in run.rules()] == [
         ("heart is no ⇒ sugar is normal", 0.8571),
         ("age is old ⇒ sugar is normal", 0.8144),
@@ -46,3 +45,7 @@ def test_the_run_reads_with_plain_sql(patients):
 def test_the_log_shows_the_self_join(patients, cli):
     sqlfuzzy.mine(patients.source, "patients", **SETTINGS)
     assert "p.i1 = q.i1 AND p.i2 < q.i2 AND p.o <> q.o" in cli("sql", patients.source).out
+
+
+def test_so_small_a_job_is_counted_by_plain_sums():
+    assert sqlfuzzy.mine(FIXTURES / "paper.csv", **SETTINGS).levels[1]["plan"] == "direct"

@@ -109,7 +109,10 @@ def main():
         for size in given.sizes:
             workload = generated(size, given.folder)
             with TemporaryDirectory() as name, loaded(engine, workload, Path(name)) as place:
-                both = [list(way(*place, SIZES[size][-1], Path(name))) for way in (by_command, by_call)]
+                both = [
+                    list(way(*place, {"min_confidence": 0.35} | SIZES[size][-1], Path(name)))
+                    for way in (by_command, by_call)
+                ]
             cells = [f"{command:.1f} / {call:.1f}" for command, call in zip(*both, strict=True)]
             print(f"| {engine} | {size} | {' | '.join(cells)} |", flush=True)
 

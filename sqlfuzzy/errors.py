@@ -9,7 +9,7 @@ class SqlfuzzyError(Exception):
 
     exit_status = 1
 
-    def __init__(self, message: str) -> None:
+    def __init__(self, message: str = "") -> None:
         # A URL may be given where a name belongs, and then be quoted back.
         super().__init__(re.sub(r"(:/+[^\s:/@]*:)\S*@", r"\1***@", message))
 

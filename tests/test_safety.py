@@ -268,3 +268,22 @@ def test_a_reader_gets_past_a_swap_that_it_cannot_finish(patients, reader):
         sqlfuzzy.open_run(reader[0], "r")
     sqlfuzzy.runs(patients.source)
     assert len(sqlfuzzy.open_run(reader[0], "r").rules()) == 3
+
+
+def test_an_earlier_replacement_is_over_before_the_later_one_lets_go(patients, monkeypatch):
+    """If it could still finish, it would replace the later run and then be dropped by it, leaving none."""
+    from sqlfuzzy.catalog import Catalog
+
+    mine(patients, name="r")
+    seen, drop = [], Catalog.drop
+
+    def watched(catalog, entry):
+        seen.append(catalog.state(entry))
+        drop(catalog, entry)
+
+    monkeypatch.setattr(Catalog, "drop", watched)
+    later = before_first("_statements", lambda: mine(patients, name="r", replace=True, min_confidence=0.7))
+    with later, pytest.raises(SqlfuzzyError):
+        mine(patients, name="r", replace=True)
+    assert seen[0] == "dropping"
+    assert (len(sqlfuzzy.open_run(patients.source, "r").rules()), states(patients)) == (3, [("r", "finished")])

@@ -41,11 +41,20 @@ def swap_in(catalog: Catalog, entry: Entry, moves: list[Move], details: dict[str
                 catalog.remove(run)
             _move(catalog, entry, moves)
             finished = catalog.log(entry, "finished", details)
-    for run in runs:
-        if run.name == entry.name and run.serial < entry.serial and run not in old:
-            with suppress(SqlfuzzyError):  # an earlier attempt, which `drop` can still remove
-                catalog.drop(run)
+        earlier = _end_earlier_attempts(catalog, entry) if len(runs) > 1 else []
+    for run in earlier:
+        with suppress(SqlfuzzyError):  # `drop` can still remove it
+            catalog.drop(run)
     return finished
+
+
+def _end_earlier_attempts(catalog: Catalog, entry: Entry) -> list[Entry]:
+    """Before the lock is let go: or else one could still take this run's place, and then be dropped itself."""
+    same_name = [run for run in catalog.runs() if run.name == entry.name and run.serial < entry.serial]
+    earlier = [run for run in same_name if run.state in ("running", "dropping")]
+    for run in earlier:
+        catalog.log(run, "dropping")
+    return earlier
 
 
 def finish_broken_swaps(db: Database) -> None:

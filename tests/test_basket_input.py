@@ -19,7 +19,7 @@ def supports(run):
     ("name", "content", "options", "first"),
     [
         ("fimi.dat", b"007 2 \n007  2 2\n\n007\n", {}, "007"),
-        ("fimi.dat.gz", gzip.compress(b"007 2\r\n007 2\r\n007"), {}, "007"),
+        ("fimi.dat.gz", gzip.compress(b"007 2\r\n007 2\r\n007", mtime=0), {}, "007"),
         ("shop.csv", b"\xef\xbb\xbf1 l milk, 2\n2,1 l milk,,\n1 l milk\n", {"basket_lines": True}, "1 l milk"),
         ("shop.basket", b'"1, ""big""",2\n2, "1, ""big"""\n"1, ""big"""\n', {}, '1, "big"'),
         ("shop.txt", b'12" pizza\t2\n2\t12" pizza\n12" pizza\n', {"basket_lines": True}, '12" pizza'),

@@ -11,12 +11,12 @@ from checks import assert_equals_oracle, assert_itemsets, assert_rules
 from generated import TNORMS, VALUES, random_term
 
 import sqlfuzzy
-from sqlfuzzy.baskets.counting import bitmaps, holdings, merging
+from sqlfuzzy.baskets.counting import bitmaps, holdings, lists, masks, merging
 
 COLUMNS = {"basket": "cart", "item": "sku"}
 TYPES = {"cart": int, "sku": str, "n": float}
 PRESENT = {"present": {"between": [0, 10**9]}}
-PLANS = ["direct", "lists", "bitmaps"]
+PLANS = ["direct", "masks", "lists", "bitmaps"]
 
 
 def random_lines(rng, items, baskets=30):
@@ -58,7 +58,7 @@ def all_present(rows):
 
 
 def mine(engine, plan="auto", **options):
-    if plan == "bitmaps" and engine.name == "firebird":
+    if plan in ("masks", "bitmaps") and engine.name == "firebird":
         pytest.skip("it cannot count bits")
     defaults = {"min_support": 0.05, "min_confidence": 0.6, "max_length": 0}
     return sqlfuzzy.mine(engine.source, "sales", plan=plan, **COLUMNS | defaults | options)
@@ -120,6 +120,32 @@ def test_dense_baskets_use_the_bitmaps_of_pairs(engine, monkeypatch):
         frequent = {row[:-2] for row in run.frequent(k - 1)}
         candidates = {each for each in combinations(range(1, 12), k) if frequent.issuperset(combinations(each, k - 1))}
         assert sorted(row[:-1] for row in run.candidates(k)) == sorted(candidates)
+
+
+def test_masks_take_63_items_and_no_more(engine):
+    names = [f"i{n:02}" for n in range(64)]
+    lines = [{"cart": n, "sku": names[(n + step) % 63], "n": 1} for n in range(63) for step in range(3)]
+    engine.create("sales", TYPES, [*lines, {"cart": 63, "sku": names[63], "n": 1}])
+    run = mine(engine, "masks", min_support=2 / 64)
+    pairs = {frozenset((names[(n + step) % 63], "present") for step in range(2)): 2 / 64 for n in range(63)}
+    assert_itemsets(run, pairs | {frozenset([(name, "present")]): 3 / 64 for name in names[:63]})
+    with pytest.raises(sqlfuzzy.InputError, match="at most 63 frequent items"):
+        mine(engine, "masks", min_support=1 / 64)
+
+
+@pytest.mark.parametrize("few_lines", [0, 10**6])
+@pytest.mark.parametrize("plans", [["masks", "masks", "lists", "lists"], ["masks", "lists", "bitmaps", "bitmaps"]])
+def test_one_plan_takes_over_from_another(engine, plans, few_lines, monkeypatch):
+    engine.only("duckdb", *["sqlite", "postgresql", "mysql", "trino"] * bool(few_lines))
+    monkeypatch.setattr(lists, "FEW_LINES", few_lines)
+    for kind in (masks.Masks, lists.Lists, bitmaps.Bitmaps):
+        monkeypatch.setattr(kind, "cost", lambda self, level, _: self.name != plans[level.k - 2])
+    rng = random.Random(2)
+    lines = [{"cart": n, "sku": sku, "n": 1} for n in range(70) for sku in "abcdef" if rng.random() < 0.7]
+    engine.create("sales", TYPES, lines)
+    run, rows = mine(engine, min_support=0.15, min_confidence=0.85, max_length=5), widened(lines)
+    assert [level["plan"] for level in run.levels[1:]] == plans
+    assert_equals_oracle(run, rows, all_present(rows))
 
 
 @pytest.mark.parametrize(
@@ -291,9 +317,9 @@ def test_items_have_the_same_names_and_numbers_everywhere(engine, kind, values, 
         assert run.rows == 3
 
 
-@pytest.mark.parametrize("plan", ["lists", "bitmaps"])
+@pytest.mark.parametrize("plan", ["masks", "lists", "bitmaps"])
 def test_a_wide_table_of_categories(engine, plan):
-    if plan == "bitmaps" and engine.name == "firebird":
+    if plan in ("masks", "bitmaps") and engine.name == "firebird":
         pytest.skip("it cannot count bits")
     rng = random.Random(9)
     rows = [

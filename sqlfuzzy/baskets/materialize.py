@@ -70,7 +70,7 @@ def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> B
     if settings.holdout:
         baskets.held = Baskets(job, items, *_holdings(job, snapshot, items, snapshot.part(1)), str(live))
     if isinstance(snapshot.stored, Ident):
-        owner.drop_work(snapshot.stored)
+        owner.drop(snapshot.stored)
     return baskets
 
 
@@ -102,7 +102,7 @@ def _holdings(job: Job, snapshot: Snapshot, items: Items, lines: Sql) -> tuple[H
     table, size = owner.work("holdings", layout, of_slice(first))
     size += sum(db.run("objects/insert", table=table, select=of_slice(each)) for each in others)
     if others:
-        owner.drop_work(baskets)
+        owner.drop(baskets)
     return Holdings(table, size, count, total, fuzzy, weighted), sample_size
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def as_baskets(job: Job, table: "Table", min_support: float, first: Level, plan: str = "auto") -> CountingPlan:
-    """`plan` is auto, lists or bitmaps."""
+    """`plan` is auto, or one of those for baskets."""
     db, rows, items = job.db, table.rows, table.frequent_items(min_support)
     if fuzzy := [item for item in items if not item.definition.is_crisp]:
         raise InputError(f"The {plan} plan needs crisp terms in a table, and '{fuzzy[0]}' is not. Use --plan auto.")

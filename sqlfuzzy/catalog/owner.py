@@ -120,16 +120,20 @@ class Owner:
                 with self.db.step(None):
                     self.db.run("objects/drop", name=name, is_view=False)
 
-    drop_work = drop
-
     def drop_view(self, suffix: str) -> None:
         self.drop(*[name for name, made in self._made.items() if made.suffix == suffix])
 
     def with_real_names(self, sql: str) -> str:
         def real(spare: re.Match[str]) -> str:
-            return str(self.db.render.spell(self._real(self._suffixes[spare[0]])))
+            suffix = self._suffixes.get(spare[0])
+            return spare[0] if suffix is None else str(self.db.render.spell(self._real(suffix)))
 
-        return re.sub("|".join(map(re.escape, sorted(self._suffixes, key=len, reverse=True))), real, str(sql))
+        return self._spare_names.sub(real, str(sql))
+
+    @cached_property
+    def _spare_names(self) -> re.Pattern[str]:
+        before, _, after = str(self.db.render.spell(self.ident("any"))).rpartition("any")
+        return re.compile(rf"{re.escape(before)}\w+{re.escape(after)}")
 
     def finish(self, details: dict[str, Any]) -> Entry:
         with self.db.step(None):

@@ -21,7 +21,7 @@ def find_frequent_itemsets(job: Job, data: Data, search: Search) -> list[Level]:
             note_if_cut_short(job, data, search, levels[-1])
             break
         started = job.seconds
-        level = join_and_prune(job, data, search, levels[-1])
+        level = join_and_prune(job, data, search, levels[-1], levels[0].frequent_count)
         job.progress(f"level {k}: {level.candidate_count:,} candidates")
         checking(job, data, search, plan, level)
         level.seconds = job.seconds - started
@@ -41,13 +41,13 @@ def counting(job: Job, data: Data, search: Search) -> Level:
         return level
 
 
-def join_and_prune(job: Job, data: Data, search: Search, previous: Level) -> Level:
+def join_and_prune(job: Job, data: Data, search: Search, previous: Level, item_count: int) -> Level:
     k = previous.k + 1
     with job.db.step(f"join and prune {k}"):
         job.owner.index(previous.frequent, numbered("i", previous.k))
         # An itemset of the last level is nobody's subset, so it matters only if it can conclude something.
         select = _join(job, data, previous, concluding=search.one_sided and k == job.settings.max_length)
-        _refuse_too_many(job, previous, select)
+        _refuse_too_many(job, previous, item_count, select)
         level = _new_level(job, k)
         level.candidate_count = job.db.run("objects/insert", table=level.candidates, select=select)
         return level
@@ -92,10 +92,11 @@ def _keep_frequent(job: Job, data: Data, search: Search, level: Level, totals: S
     level.frequent_count = job.db.run("apriori/checking", level=level, totals=totals, total=data.total, least=least)
 
 
-def _refuse_too_many(job: Job, previous: Level, select: Sql) -> None:
+def _refuse_too_many(job: Job, previous: Level, item_count: int, select: Sql) -> None:
     """Tries two cheap bounds before it counts the candidates themselves."""
     most = job.settings.max_candidates
-    if previous.frequent_count * (previous.frequent_count - 1) // 2 <= most:
+    # Those that share a prefix differ in their last item.
+    if previous.frequent_count * (min(previous.frequent_count, item_count) - 1) // 2 <= most:
         return
     joined = int(job.db.query("apriori/join_size", frequent=previous.frequent, k=previous.k + 1)[0][0])
     if joined > most and job.db.query("apriori/count_up_to", select=select, most=most + 1)[0][0] > most:

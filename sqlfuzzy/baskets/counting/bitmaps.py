@@ -1,18 +1,22 @@
 """Counts crisp candidates in each item's bitmap: the work grows with the candidates, at 63 baskets to a step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from sqlfuzzy.baskets.counting.holdings import Holdings
-from sqlfuzzy.baskets.counting.method import Method
+from sqlfuzzy.baskets.counting.method import BITS, Method
 from sqlfuzzy.mining.data import Level
 from sqlfuzzy.mining.job import Job
 from sqlfuzzy.render import Ident, Sql, numbered
 
-BITS = 63  # what a signed BIGINT holds
 # More words in a row make fewer rows to join, but longer statements to plan.
 MOST_WORDS = 13
 MOST_WORDS_OF_PAIRS = 5_000_000
+MOST_WORDS_STORED = 200_000_000
+# Costs, as in Method.cost.
+PLANNING = 3_000_000
+BUILDING_A_LINE = 25
 
 
 class Shape(NamedTuple):
@@ -36,14 +40,36 @@ class Slice:
 
 
 class Bitmaps(Method):
+    name = "bitmaps"
+    needs = "crisp terms, no --weight, and an engine that counts bits"
+
     def __init__(self, job: Job, holdings: Holdings, least: float, first: Level) -> None:
         super().__init__(job, holdings, least, first)
         self._built: list[Slice] = []
-        self.item_count = self.last_item = 0  # of the items in play when the bitmaps are built
+        self._words = holdings.basket_count / BITS + 1
+        self._measured: Level | None = None
+
+    def can_count(self) -> bool:
+        return self.counts_bits and not self.holdings.fuzzy and not self.holdings.weighted
+
+    def cost(self, level: Level, occurrences: Sequence[float]) -> float:
+        fixed = 0 if self.job.db.dialect.needs_indexes else PLANNING
+        building = BUILDING_A_LINE * self.holdings.basket_count * occurrences[0]
+        return fixed + building + level.candidate_count * level.k * self._words
+
+    def fits(self, level: Level) -> bool:
+        self._measure(level)
+        return self._item_count * self._words <= MOST_WORDS_STORED
+
+    def _measure(self, level: Level) -> None:
+        if self._measured is not level:
+            [row] = self.job.db.fetch(self.render("in_play", used=self.used(level)))
+            self._measured, (self._item_count, self._last_item) = level, map(int, row)
 
     def totals(self, level: Level) -> Sql:
-        # A later level has no items but these.
-        self._built = self._built or [self._build(self.used(level), each) for each in self.slices]
+        if not self._built:  # a later level has no items but these
+            self._measure(level)
+            self._built = [self._build(self.used(level), each) for each in self.slices]
         if self._pairs_pay(level):
             self._pair(self._built[0])
         sums = [self.render("bit_sums", candidates=level.candidates, k=level.k, **vars(each)) for each in self._built]
@@ -63,12 +89,12 @@ class Bitmaps(Method):
         return Slice(shape, bitmaps, numbers)
 
     def _pairs_pay(self, level: Level) -> bool:
-        [only, *others], pairs = self._built, self.item_count**2 // 2
+        [only, *others], pairs = self._built, self._item_count**2 // 2
         small = pairs * only.shape.words * only.shape.blocks <= MOST_WORDS_OF_PAIRS
         return not others and only.base is None and small and level.k > 2 and 4 * pairs < level.candidate_count
 
     def _pair(self, slice: Slice) -> None:
-        slice.base = self.last_item + 1
+        slice.base = self._last_item + 1
         slice.bitmaps = self._store(slice.shape, self.render("pair_bitmaps", **vars(slice)))
 
     def _store(self, shape: Shape, select: Sql) -> Ident:

@@ -1,23 +1,41 @@
 """Counts from each basket's own items: the work grows with what the baskets hold, not with the candidates."""
 
-from sqlfuzzy.baskets.counting.holdings import Holdings
+from collections.abc import Sequence
+
+from sqlfuzzy.baskets.counting.holdings import Holdings, slices
+from sqlfuzzy.baskets.counting.merging import merge_equal_baskets
 from sqlfuzzy.baskets.counting.method import Method
 from sqlfuzzy.mining.apriori import itemset_layout
 from sqlfuzzy.mining.data import Level
 from sqlfuzzy.mining.job import Job
 from sqlfuzzy.render import Ident, Sql, numbered
 
+# Up to here a column store gains by keeping each level's work for the next. Past it, that takes too much room.
+FEW_LINES = 500_000
+# Costs, as in Method.cost: of an itemset in a basket, on a column store and on a row store.
+STEP, INDEXED_STEP = 5, 20
+
 
 class Lists(Method):
     """Extends a basket's itemsets by one of its items at a time, keeping those that begin a candidate."""
+
+    name = "lists"
 
     def __init__(self, job: Job, holdings: Holdings, least: float, first: Level) -> None:
         super().__init__(job, holdings, least, first)
         self._lines: Ident | None = None
         self._begun: Ident | None = None
+        self._length = 1  # of the itemsets in `_begun`
+
+    def cost(self, level: Level, occurrences: Sequence[float]) -> float:
+        extended = sum(occurrences[self._length - 1 :])
+        step = INDEXED_STEP if self.job.db.dialect.needs_indexes else STEP
+        return step * self.holdings.basket_count * extended * occurrences[0] / 2
 
     def totals(self, level: Level) -> Sql:
-        if self.job.db.dialect.needs_indexes:
+        if level.k == 2 and (merged := merge_equal_baskets(self.job, self.holdings, self.used(level))):
+            self.holdings, self.slices = merged, slices(self.job, merged.basket_count, merged.size)
+        if self.job.db.dialect.needs_indexes or (level.k > 2 and self.holdings.size <= FEW_LINES):
             return self.of_candidates(level, self._stepwise(level))
         if len(self.slices) == 1:
             return self.of_candidates(level, self._streamed(level, None))
@@ -40,7 +58,7 @@ class Lists(Method):
         return self.render("list_sums", found=found, k=k, least=None if slice else self.least)
 
     def _stepwise(self, level: Level) -> Sql:
-        """A row store's planner misjudges a long chain, so each level stores one more link of it."""
+        """Each level stores one more link of the chain, whose length a row store's planner would misjudge."""
         owner, k = self.job.owner, level.k
         degrees = dict.fromkeys(["degree"] * self.holdings.fuzzy + ["weight"] * self.holdings.weighted, "double")
         if self._lines is None:
@@ -50,13 +68,13 @@ class Lists(Method):
         if not self.has_every_pair(level):
             owner.index(level.candidates, numbered("i", k))
         shorter: Ident | Sql = self._begun or self._first_items(self._lines)
-        if k > 2:
-            layout = {"b": "integer", **itemset_layout(k - 1), **degrees}
-            shorter, _ = owner.work("begun", layout, self._extend(level, k - 1, shorter, self._lines))
+        for n in range(self._length + 1, k):
+            layout = {"b": "integer", **itemset_layout(n), **degrees}
+            shorter, _ = owner.work("begun", layout, self._extend(level, n, shorter, self._lines))
             owner.index(shorter, [Sql("b")])
             if self._begun:
-                owner.drop_work(self._begun)
-            self._begun = shorter
+                owner.drop(self._begun)
+            self._begun, self._length = shorter, n
         found = self.job.db.render.sql.subquery(self._extend(level, k, shorter, self._lines))
         return self.render("list_sums", found=found, k=k, least=self.least)
 

@@ -21,11 +21,11 @@ def merge_equal_baskets(job: Job, holdings: Holdings, used: Sql) -> Holdings | N
     )
     distinct, _ = owner.work("distinct", {}, first)
     if (db.fetch(own.share_left(distinct))[0][0] or 1) > MOST_LEFT:
-        owner.drop_work(distinct)
+        owner.drop(distinct)
         return None
     for select in others:
         db.run("objects/insert", table=distinct, select=select)
     merged, count = owner.work("merged", {}, own.merged(distinct))
     table, size = owner.work("holdings", {}, own.as_lines(merged))
-    owner.drop_work(distinct, merged)
+    owner.drop(distinct, merged)
     return Holdings(table, size, count, holdings.total, fuzzy=False, weighted=True)

@@ -1,7 +1,8 @@
 """What the ways of counting have in common."""
 
 from abc import ABC, abstractmethod
-from math import comb
+from collections.abc import Sequence
+from math import comb, inf
 
 from sqlfuzzy.baskets.counting.holdings import Holdings, slices
 from sqlfuzzy.baskets.spelling import own_macros
@@ -10,12 +11,32 @@ from sqlfuzzy.mining.data import Level
 from sqlfuzzy.mining.job import Job
 from sqlfuzzy.render import Sql, numbered
 
+BITS = 63  # what a signed BIGINT holds
+
 
 class Method(ABC):
+    name: str
+    needs = ""  # what `can_count` asks, in words
+
     def __init__(self, job: Job, holdings: Holdings, least: float, first: Level) -> None:
         self.job, self.holdings, self.least, self.first = job, holdings, least, first
         self.slices = slices(job, holdings.basket_count, holdings.size)
         self._own = own_macros(job.db)
+        self.counts_bits = hasattr(self._own, "bit_count")
+
+    def can_count(self) -> bool:
+        return True
+
+    def cost(self, level: Level, occurrences: Sequence[float]) -> float:
+        """In steps of the bitmaps plan: one item's word for one candidate.
+
+        `occurrences` says how many frequent itemsets of each length so far the average basket holds.
+        """
+        return inf
+
+    def fits(self, level: Level) -> bool:
+        """Whether what it would store is small enough. It may take a query, so only the cheapest is asked."""
+        return True
 
     @abstractmethod
     def totals(self, level: Level) -> Sql: ...
@@ -45,12 +66,14 @@ class Method(ABC):
             self.job.db.run("objects/insert", table=sums, select=select)
         select = self.render("add_slices", sums=sums, k=level.k, least=self.least)
         added, _ = self.job.owner.work("added", itemset_layout(level.k, total="double"), select)
-        self.job.owner.drop_work(sums)
+        self.job.owner.drop(sums)
         return self.of_candidates(level, self.job.db.render("source/all_rows", relation=added))
 
 
 class Direct(Method):
     """The reference: one sum of the t-norm for each candidate."""
+
+    name = "direct"
 
     def totals(self, level: Level) -> Sql:
         if level.k == 2:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from sqlfuzzy.mining.materialize import Table
 
 PLANS = [plan.name for plan in BY_LEVEL] + [plan.name for plan in AT_ONCE]
-CRISP_PLANS = ["lists", "bitmaps"]  # those of baskets
+CRISP_PLANS = ["masks", "lists", "bitmaps"]  # those of baskets
 
 
 def check_plan(name: str) -> None:

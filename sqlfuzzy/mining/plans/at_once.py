@@ -23,7 +23,7 @@ class AllAtOnce(ABC):
         self._cube: Ident | None = None
 
     def can_count(self, depth: int) -> bool:
-        return hasattr(self.task.form.sql, "bit_and") and sum(column.width for column in self.columns) <= MOST_BITS
+        return hasattr(self.task.db.render.sql, "bit_and") and sum(each.width for each in self.columns) <= MOST_BITS
 
     def least_cost(self, depth: int) -> float:
         """A bound that is quick to work out."""
@@ -38,7 +38,7 @@ class AllAtOnce(ABC):
 
     def build(self, depth: int) -> None:
         if self._cube:
-            self.task.owner.drop_work(self._cube)
+            self.task.owner.drop(self._cube)
         self._cube, self.depth = fold(self.task, *self._scan(depth), depth), depth
         self.task.owner.index(self._cube, [Sql("code")])
 

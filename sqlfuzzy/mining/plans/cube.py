@@ -56,7 +56,7 @@ class Cube(AllAtOnce):
             ]
         )
         if isinstance(cells, Ident):
-            task.owner.drop_work(cells)
+            task.owner.drop(cells)
         return cube, self.crisp
 
     def _statement(self, moments: Sequence[Moment], lead: Moment, cells: Ident | Sql, cube: Ident, depth: int) -> Sql:

@@ -21,7 +21,7 @@ def fold(task: Task, cube: Ident, columns: Sequence[Column], depth: int) -> Iden
         context = {"column": column, "done": done, "everything": everything, "parts": parts if len(parts) > 1 else []}
         select = task.db.render("plans/cube/fold", form=task.form, cube=cube, depth=depth, **context)
         unfolded, (cube, _) = cube, task.owner.work("cube", CUBE_LAYOUT, select)
-        task.owner.drop_work(unfolded)
+        task.owner.drop(unfolded)
     return cube
 
 

@@ -73,10 +73,10 @@ class Prefix:
                 context = {"shorter": longest, "prefixes": table, "long": degrees.long, "j": j}
                 shorter, longest = longest, self._work("longer", _LONG, ["r"], **context)
                 if j > 2:
-                    task.owner.drop_work(shorter)
+                    task.owner.drop(shorter)
             db.execute_all(list(self._statements(endings, degrees.wide, longest, sums)))
             if prefixes:
-                task.owner.drop_work(longest)
+                task.owner.drop(longest)
         task.owner.index(sums, [Sql(name) for name in _SUMS if name != "total"])
         return db.render("plans/prefix/totals", candidates=candidates, sums=sums, k=k)
 
@@ -95,7 +95,7 @@ class Prefix:
             return
         for skipped in range(0, self.task.rows.count, size):
             yield (degrees := self._degrees(self._numbered, skipped, size))
-            self.task.owner.drop_work(*degrees)
+            self.task.owner.drop(*degrees)
 
     @cached_property
     def _every_row(self) -> Degrees:

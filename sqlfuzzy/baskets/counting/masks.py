@@ -1,0 +1,70 @@
+"""Counts with each basket as one integer. Equal ones merge at every level, so dense data soon takes few rows."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+from sqlfuzzy.baskets.counting.method import BITS, Method
+from sqlfuzzy.mining.apriori import itemset_layout
+from sqlfuzzy.mining.data import Level
+from sqlfuzzy.render import Ident, Sql, numbered
+
+# `code` has the bits of an itemset, and `rest` those that it may still take.
+_ROWS = {"code": "bigint", "rest": "bigint", "total": "double"}
+MOST_ROWS = 50_000_000
+# Costs, as in Method.cost.
+STATEMENTS = 1_000_000
+TRYING_A_BIT = 0.3
+MERGING_A_ROW = 10
+# Its first levels are its dearest. Baskets of this many items promise later ones, which pay that back.
+DENSE, HEAD_START = 8, 15_000_000
+
+
+class Masks(Method):
+    name = "masks"
+    needs = f"crisp terms, at most {BITS} frequent items, and an engine that counts bits"
+
+    def can_count(self) -> bool:
+        return self.counts_bits and not self.holdings.fuzzy and self.first.frequent_count <= BITS
+
+    def cost(self, level: Level, occurrences: Sequence[float]) -> float:
+        (_, count), length = self._taken, occurrences[0]
+        rows = count * length if level.k == 2 else count  # at first, nothing is taken yet
+        made = rows * length / level.k
+        steps = STATEMENTS + rows * self.first.frequent_count * TRYING_A_BIT + made * MERGING_A_ROW
+        return math.inf if made > MOST_ROWS else steps - (length >= DENSE) * HEAD_START / (level.k - 1) ** 2
+
+    def totals(self, level: Level) -> Sql:
+        owner, k = self.job.owner, level.k
+        if k == 2:
+            self._take(None, last=False)
+            self._frequent = self._bits
+        prefixes = self._frequent
+        self._take(prefixes if k > 2 else None, last=k == self.job.settings.max_length)
+        owner.index(prefixes, numbered("i", k - 1))
+        context = {"level": level, "prefixes": prefixes, "bits": self._bits, "taken": self._taken[0]}
+        layout = itemset_layout(k, o="integer", code="bigint", total="double")
+        self._frequent, _ = owner.work("coded", layout, self.render("masks/frequent", least=self.least, **context))
+        if k > 2:
+            owner.drop(prefixes)
+        return self.job.db.render("source/all_rows", relation=self._frequent)
+
+    def _take(self, frequent: Ident | None, *, last: bool) -> None:
+        owner, (shorter, _) = self.job.owner, self._taken
+        if frequent:
+            owner.index(frequent, [Sql("code")])
+        select = self.render("masks/take", shorter=shorter, bits=self._bits, frequent=frequent, last=last)
+        self._taken = owner.work("masks", _ROWS, select)
+        owner.drop(shorter)
+
+    @cached_property
+    def _bits(self) -> Ident:
+        select = self.render("masks/bits", frequent=self.first.frequent)
+        bits, _ = self.job.owner.work("bits", {"i1": "integer", "code": "bigint"}, select)
+        self.job.owner.index(bits, [Sql("i1")])
+        return bits
+
+    @cached_property
+    def _taken(self) -> tuple[Ident, int]:
+        """The rows of the latest level, and how many they are."""
+        return self.job.owner.work("masks", _ROWS, self.render("masks/baskets", bits=self._bits))

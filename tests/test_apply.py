@@ -115,7 +115,7 @@ def test_a_table_made_in_two_steps_is_removed_if_the_second_fails(duck, monkeypa
 
     duck.create("t", {"a": str, "b": str}, [{"a": "x", "b": "y"}, {"a": "z", "b": "w"}])
     run = sqlfuzzy.mine(duck.source, spec={"columns": {name: {"categories": True} for name in "ab"}})
-    monkeypatch.setattr(module, "DIALECT", replace(module.DIALECT, creates_as_select=False))
+    monkeypatch.setattr(module, "DIALECT", replace(module.DIALECT, has_create_as=False))
     assert run.apply("t", key="a", into="whole", rule=1).read() == [("x", 1, 1)]
     before, execute = duck.objects(), Database.execute
 

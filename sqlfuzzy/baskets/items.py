@@ -7,7 +7,6 @@ from typing import NamedTuple
 from sqlfuzzy import names
 from sqlfuzzy.baskets import quantities
 from sqlfuzzy.baskets.lines import Snapshot
-from sqlfuzzy.baskets.spelling import own_macros
 from sqlfuzzy.baskets.taxonomy import ANCESTORS_LAYOUT, read_taxonomy
 from sqlfuzzy.errors import InputError
 from sqlfuzzy.fuzzify.attributes import Target
@@ -41,7 +40,7 @@ def write_items(job: Job, snapshot: Snapshot, spec: list[Attribute] | None) -> I
     else:  # nothing is chosen, so the names need not leave the database
         items = Items(job.owner.table("items", ITEMS_LAYOUT))
         term = {"term": PRESENT.name, "definition": json.dumps(PRESENT.definition())}
-        db.run("baskets/items", own=own_macros(db), items=items.items, sold=snapshot.sold, **term)
+        db.run("baskets/items", items=items.items, sold=snapshot.sold, **term)
     _ready_to_join(job, items.items, "column_name")
     return items
 
@@ -110,8 +109,7 @@ def _with_pieces(job: Job, tables: Items, items: list[Item]) -> Items:
 
 
 def _ready_to_join(job: Job, table: Ident, name: str) -> None:
-    # The other engines hash the names, and would refuse a long one in an index.
-    if job.db.dialect.name in ("mysql", "sqlite"):
+    if job.db.dialect.indexes_text:
         job.owner.index(table, [Sql(name)])
     else:
         job.owner.analyze(table)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from sqlfuzzy.baskets.spelling import own_macros
 from sqlfuzzy.database import Column, Database
 from sqlfuzzy.errors import InputError, LimitError
 from sqlfuzzy.fuzzify.rows import Keep
@@ -86,7 +85,6 @@ class Lines:
     def ranked(self, select: Sql, holdout: float | None, *, keep_names: bool) -> Sql:
         return self.db.render(
             "baskets/ranked",
-            own=own_macros(self.db),
             lines=select,
             others=[Sql("item"), *self.numbers],
             by_text=bool(self.basket.written) or not self.basket.is_number,

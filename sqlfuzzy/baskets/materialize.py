@@ -6,7 +6,6 @@ from typing import Any
 from sqlfuzzy.baskets.counting import BasketPlan, Holdings, check_plan, slices
 from sqlfuzzy.baskets.items import Items, write_items
 from sqlfuzzy.baskets.lines import Lines, Snapshot
-from sqlfuzzy.baskets.spelling import own_macros
 from sqlfuzzy.errors import InputError
 from sqlfuzzy.mining.data import CountingPlan, Level
 from sqlfuzzy.mining.job import Job
@@ -85,7 +84,7 @@ def _holdings(job: Job, snapshot: Snapshot, items: Items, lines: Sql) -> tuple[H
     weighted, fuzzy = snapshot.lines.weight is not None, not items.is_crisp
     weight = {"weight": "double"} if weighted else {}
     in_order = len(slices(job, snapshot.count, snapshot.count)) > 1
-    select = db.render("baskets/baskets", own=own_macros(db), lines=lines, weighted=weighted, in_order=in_order)
+    select = db.render("baskets/baskets", lines=lines, weighted=weighted, in_order=in_order)
     baskets, count = owner.work("baskets", {"basket": "bigint", "b": "integer", **weight}, select)
     if not count:
         raise InputError(f"--holdout {job.settings.holdout} leaves no baskets to mine, or none to test on.")

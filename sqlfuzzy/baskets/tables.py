@@ -4,7 +4,6 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from sqlfuzzy.baskets.counting import BasketPlan, Holdings
-from sqlfuzzy.baskets.spelling import own_macros
 from sqlfuzzy.errors import InputError
 from sqlfuzzy.mining.data import CountingPlan, Level
 from sqlfuzzy.mining.job import Job
@@ -21,7 +20,7 @@ def as_baskets(job: Job, table: "Table", min_support: float, first: Level, plan:
         raise InputError(f"The {plan} plan needs crisp terms in a table, and '{fuzzy[0]}' is not. Use --plan auto.")
     layout = {"b": "integer", "item": "integer", **({"weight": "double"} if rows.weighted else {})}
     groups = _exclusive_groups(items)
-    select = db.render("baskets/table_holdings", own=own_macros(db), rows=rows, groups=groups) if items else None
+    select = db.render("baskets/table_holdings", rows=rows, groups=groups) if items else None
     with db.step("fuzzy materialization"):
         stored, size = job.owner.work("holdings", layout, select)
     return BasketPlan(

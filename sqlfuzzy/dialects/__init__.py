@@ -46,12 +46,15 @@ class Dialect:
     most_aggregates: int = 200
     most_values: int = 500  # rows in one INSERT
     longest_name: int = 30  # bytes
-    creates_as_select: bool = False
+    has_create_as: bool = False
+    creates_as_select: bool = False  # and its CREATE TABLE AS keeps the types and counts the rows, as mining needs
     renames_tables: bool = False
     rolls_back_ddl: bool = False
     has_views: bool = True
     views_block_changes: bool = False  # a view stops the user from altering or dropping its table
     needs_indexes: bool = True  # joins are slow without them
+    indexes_text: bool = False  # joins on text need one too, and it takes text of any length
+    has_lists: bool = False  # DuckDB's list functions
     needs_statistics: bool = False  # its planner knows nothing of a new table
     underflow_raises: bool = False
     isolation: str | None = None  # SQLAlchemy's name for a level at which reading blocks no writer

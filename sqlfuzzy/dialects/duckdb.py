@@ -7,8 +7,10 @@ DIALECT = Dialect(
     most_aggregates=400,
     most_values=2000,
     longest_name=255,
+    has_create_as=True,
     creates_as_select=True,
     renames_tables=True,
     rolls_back_ddl=True,
     needs_indexes=False,
+    has_lists=True,
 )

@@ -18,6 +18,8 @@ def with_collation(collation: str) -> Dialect:
         most_aggregates=900,
         most_values=2000,
         longest_name=64,
+        has_create_as=True,
+        indexes_text=True,
         renames_tables=True,
         isolation="READ COMMITTED",  # or else INSERT … SELECT locks the rows that it reads
     )

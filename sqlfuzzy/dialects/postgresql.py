@@ -16,6 +16,7 @@ DIALECT = Dialect(
     most_aggregates=1000,
     most_values=2000,
     longest_name=63,
+    has_create_as=True,
     creates_as_select=True,
     renames_tables=True,
     rolls_back_ddl=True,

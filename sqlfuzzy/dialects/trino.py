@@ -7,6 +7,7 @@ DIALECT = Dialect(
     most_aggregates=100,
     most_values=5000,
     longest_name=128,
+    has_create_as=True,
     creates_as_select=True,
     renames_tables=True,
     needs_indexes=False,

@@ -14,7 +14,7 @@ from sqlfuzzy.explain.numbers import numbered_rules
 from sqlfuzzy.explain.prediction import outcomes
 from sqlfuzzy.fuzzify.rows import check_degrees
 from sqlfuzzy.records import Results, Rule
-from sqlfuzzy.render import Ident, Macros, Sql
+from sqlfuzzy.render import Ident, Sql
 from sqlfuzzy.run.shortlist import short_list
 from sqlfuzzy.run.stored import Stored
 from sqlfuzzy.run.values import read_once
@@ -85,7 +85,7 @@ def apply(run: Stored, source: Source, table: object, chosen: Any, scoring: Scor
         matched = [replace(rule, antecedent=tuple(new.items[item] for item in rule.antecedent)) for rule in rules]
         with read_once(db, new.select) as values:
             check_degrees(db, values, new.attributes)
-            context = {"values": values, "rules": matched, "norm": run.tnorm, "own": _own(db)}
+            context = {"values": values, "rules": matched, "norm": run.tnorm}
             if predicted is None:
                 select = db.render("explain/scores", zeros=scoring.zeros, **context)
             else:
@@ -101,10 +101,6 @@ def apply(run: Stored, source: Source, table: object, chosen: Any, scoring: Scor
     counts.sort(key=lambda row: (row[1] or "", places[row[0]]))
     tallies = [Tally(by_number.get(number), term, int(count)) for number, term, count in counts]
     return Scores(".".join(name.parts), ["key", *layout], list(notes), rules, tallies, name, source.open)
-
-
-def _own(db: Database) -> Macros:
-    return db.render.macros(f"explain/dialects/{db.dialect.name}", "explain/dialects/standard")
 
 
 def _rules(run: Stored, chosen: Any) -> list[Rule]:
@@ -144,7 +140,7 @@ def _check_keys(db: Database, values: Ident | Sql, key: Column) -> None:
 
 def _create(db: Database, name: Ident, key: Column, layout: dict[str, str], select: Sql) -> None:
     """In one statement where the engine can, so that the table is whole or absent even if this process is killed."""
-    if db.dialect.creates_as_select or _own(db).has_create_as():
+    if db.dialect.has_create_as:
         db.run("objects/create_as", name=name, select=select)
         return
     kind = "bigint" if key.kind == "integer" else "double" if key.is_number else "text"

@@ -49,8 +49,8 @@ class Lists(Method):
         else:  # at each place, only the items that some candidate has there
             used = [self.render("used", table=level.candidates, columns=[i]) for i in numbered("i", k)]
             lines = [subquery(self.render("narrowed", used=each, slice=slice)) for each in used]
-        if k == 2 and hasattr(self._own, "pairs") and not self.holdings.fuzzy and not self.holdings.weighted:
-            found = subquery(self._own.pairs(lines[0]))
+        if k == 2 and self.job.db.dialect.has_lists and not self.holdings.fuzzy and not self.holdings.weighted:
+            found = subquery(self.render("pairs", lines=lines[0]))
         else:
             found = self._first_items(lines[0])
             for n in range(2, k + 1):

@@ -1,7 +1,6 @@
 """Among millions of baskets many are equal, once their rare items are gone. Those are counted once, with a weight."""
 
 from sqlfuzzy.baskets.counting.holdings import Holdings, slices
-from sqlfuzzy.baskets.spelling import own_macros
 from sqlfuzzy.mining.job import Job
 from sqlfuzzy.render import Sql
 
@@ -11,21 +10,21 @@ MOST_LEFT = 0.6
 
 def merge_equal_baskets(job: Job, holdings: Holdings, used: Sql) -> Holdings | None:
     """None where it would not pay, which a trial on the first slice tells."""
-    db, owner, own = job.db, job.owner, own_macros(job.db)
+    db, owner, sql = job.db, job.owner, job.db.render.macros("baskets/counting/merging")
     parts = slices(job, holdings.basket_count, holdings.size)
-    if len(parts) == 1 or holdings.fuzzy or holdings.weighted or not hasattr(own, "merged"):
+    if len(parts) == 1 or holdings.fuzzy or holdings.weighted or not db.dialect.has_lists:
         return None
     first, *others = (
-        own.distinct_baskets(db.render("baskets/counting/narrowed", holdings=holdings, used=used, slice=each))
+        sql.distinct_baskets(db.render("baskets/counting/narrowed", holdings=holdings, used=used, slice=each))
         for each in parts
     )
     distinct, _ = owner.work("distinct", {}, first)
-    if (db.fetch(own.share_left(distinct))[0][0] or 1) > MOST_LEFT:
+    if (db.fetch(sql.share_left(distinct))[0][0] or 1) > MOST_LEFT:
         owner.drop(distinct)
         return None
     for select in others:
         db.run("objects/insert", table=distinct, select=select)
-    merged, count = owner.work("merged", {}, own.merged(distinct))
-    table, size = owner.work("holdings", {}, own.as_lines(merged))
+    merged, count = owner.work("merged", {}, sql.merged(distinct))
+    table, size = owner.work("holdings", {}, sql.as_lines(merged))
     owner.drop(distinct, merged)
     return Holdings(table, size, count, holdings.total, fuzzy=False, weighted=True)

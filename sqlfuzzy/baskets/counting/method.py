@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from math import comb, inf
 
 from sqlfuzzy.baskets.counting.holdings import Holdings, slices
-from sqlfuzzy.baskets.spelling import own_macros
 from sqlfuzzy.mining.apriori import itemset_layout
 from sqlfuzzy.mining.data import Level
 from sqlfuzzy.mining.job import Job
@@ -21,8 +20,7 @@ class Method(ABC):
     def __init__(self, job: Job, holdings: Holdings, least: float, first: Level) -> None:
         self.job, self.holdings, self.least, self.first = job, holdings, least, first
         self.slices = slices(job, holdings.basket_count, holdings.size)
-        self._own = own_macros(job.db)
-        self.counts_bits = hasattr(self._own, "bit_count")
+        self.counts_bits = hasattr(job.db.render.sql, "bit_count")
 
     def can_count(self) -> bool:
         return True
@@ -42,7 +40,7 @@ class Method(ABC):
     def totals(self, level: Level) -> Sql: ...
 
     def render(self, template: str, **context: object) -> Sql:
-        shared = {"own": self._own, "holdings": self.holdings, "norm": self.job.tnorm}
+        shared = {"holdings": self.holdings, "norm": self.job.tnorm}
         return self.job.db.render(f"baskets/counting/{template}", **shared, **context)
 
     def used(self, level: Level) -> Sql:

@@ -12,9 +12,8 @@ class Layers(AllAtOnce):
     name = "layers"
 
     def can_count(self, depth: int) -> bool:
-        form = self.task.form
         fits = bool(self.slots) and all(len(slot.items) <= MOST_ITEMS_IN_A_SLOT for slot in self.slots)
-        return form.kind == "min" and hasattr(form.sql, "sorted_list") and fits and super().can_count(depth)
+        return self.task.form.kind == "min" and self.task.db.dialect.has_lists and fits and super().can_count(depth)
 
     def cost(self, depth: int) -> float:
         task, prices = self.task, self.task.prices

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlfuzzy.mining.job import Job
 from sqlfuzzy.mining.plans.prices import TRAITS, prices_for
-from sqlfuzzy.render import Macros
 from sqlfuzzy.settings import TNorm
 from sqlfuzzy.terms import Item
 
@@ -22,7 +21,6 @@ class Form(NamedTuple):
     norm: TNorm
     kind: str
     zero: int | None
-    sql: Macros  # the engine's spellings in sql/plans/dialects
 
 
 @dataclass
@@ -37,8 +35,7 @@ class Task:
         norm = self.job.tnorm
         # Past these, Yager's codes lose digits or underflow.
         kind = norm.name if norm.name in TRAITS and 0.01 <= (norm.w or 1) <= 16 else "other"
-        spellings = self.db.render.macros(f"plans/dialects/{self.db.dialect.name}", "plans/dialects/standard")
-        self.form = Form(norm, kind, _ZERO.get(kind), spellings)
+        self.form = Form(norm, kind, _ZERO.get(kind))
         self.prices, self.traits = prices_for(self.db.dialect.name), TRAITS[kind]
 
     def support(self, item: Item) -> float:

@@ -36,7 +36,7 @@ def save(content, name="t.csv"):
     return path
 
 
-def read(path, table=None, as_written=(), **sql):
+def read(path, table=None, use="number", **sql):
     """The relation of a file, and its rows."""
     source = locate(path)
 
@@ -46,7 +46,7 @@ def read(path, table=None, as_written=(), **sql):
             names = ", ".join('"' + column.name.replace('"', '""') + '"' for column in relation.columns)
             return relation, db.fetch(f"SELECT {names} FROM {relation.sql}")
 
-    return source.attempt(work, as_written)
+    return source.attempt(work, lambda _: use)
 
 
 def kinds(relation):
@@ -109,10 +109,10 @@ SAME = {
 }
 
 
-@pytest.mark.parametrize("as_written", [(), None])
+@pytest.mark.parametrize("use", ["number", "auto", "text"])
 @pytest.mark.parametrize("name", SAME)
-def test_other_ways_to_save_a_csv(name, as_written):
-    relation, rows = read(save(SAME[name]), as_written=as_written)
+def test_other_ways_to_save_a_csv(name, use):
+    relation, rows = read(save(SAME[name]), use=use)
     assert (kinds(relation), rows) == (KINDS, ROWS)
 
 
@@ -290,6 +290,14 @@ def test_a_stray_word_matters_only_where_numbers_are_needed(at):
 def test_surprises_far_down(line, row, sql):
     rows = read(long_file(line), **sql)[1]
     assert (len(rows), rows[30_009]) == (40_000, row)
+
+
+@pytest.mark.parametrize("code", ["007", " 007", "-07", "00"])
+@pytest.mark.parametrize("spec", [None, {"columns": {"X": {"auto": True}}}])
+def test_a_code_far_down_counts_as_it_would_at_the_top(code, spec):
+    top, far_down = (supports(long_file(f"{code},b".encode(), at), spec=spec) for at in (11, 30_011))
+    assert far_down == pytest.approx(top)
+    assert far_down["X" if spec else "x", code.strip()] == pytest.approx(1)
 
 
 def test_a_ragged_row_far_down():

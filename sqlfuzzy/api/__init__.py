@@ -1,16 +1,17 @@
 """The public functions. Their names and keywords are the commands and their options."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from sqlfuzzy import mining
+from sqlfuzzy import mining, names
 from sqlfuzzy.api.run import Run
 from sqlfuzzy.baskets.file import rows_to_mine, with_basket_lines
 from sqlfuzzy.catalog import Catalog
 from sqlfuzzy.catalog.owner import Owner
+from sqlfuzzy.errors import InputError
 from sqlfuzzy.mining.job import Job, Reporter
 from sqlfuzzy.records import Results
 from sqlfuzzy.settings import Selection, Settings
-from sqlfuzzy.sources import PathLike, locate
+from sqlfuzzy.sources import PathLike, Uses, locate
 from sqlfuzzy.spec import Spec, read_spec
 from sqlfuzzy.terms import Attribute
 
@@ -47,6 +48,8 @@ def mine(
 
     def work() -> Run:
         with located.open(write=True, create=True) as db:
+            if settings.keep_view and db.source_schema and not db.dialect.views_read_attached:
+                raise InputError("A view in this workspace cannot read another file. Leave out --keep-view.")
             db.limit(settings.threads, settings.memory_limit)
             relation = rows_to_mine(located, db, table, settings)
             owner = Owner(db, settings.name, settings.replace, located.data_file)
@@ -54,7 +57,7 @@ def mine(
             located.keep()
             return Run(located, entry)
 
-    return located.attempt(work, _read_as_text(attributes, settings))
+    return located.attempt(work, _uses(attributes, settings))
 
 
 def suggest(
@@ -81,16 +84,19 @@ def suggest(
             db.limit(selection.threads, selection.memory_limit)
             return suggested_spec(db, rows_to_mine(located, db, table, selection), attributes, selection)
 
-    return located.attempt(work, _read_as_text(attributes, selection))
+    return located.attempt(work, _uses(attributes, selection))
 
 
-def _read_as_text(spec: list[Attribute] | None, selection: Selection) -> list[str] | None:
-    """The columns of a text file whose spelling may matter, or None for all. The others load faster."""
-    if selection.of_baskets:
-        return None
-    return [
-        each.source for each in spec or () if each.mode == "categories" or any(t.shape == "values" for t in each.terms)
-    ]
+def _uses(spec: list[Attribute] | None, selection: Selection) -> Uses | None:
+    """The columns of a text file whose spelling cannot matter load faster."""
+
+    def use(column: str) -> Literal["number", "text", "auto"]:
+        its = [each for each in spec or () if names.find(each.source, [column])]
+        if any(each.mode == "categories" or any(term.shape == "values" for term in each.terms) for each in its):
+            return "text"
+        return "auto" if spec is None or any(each.mode == "auto" for each in its) else "number"
+
+    return None if selection.of_baskets else use
 
 
 def open_run(

@@ -26,6 +26,7 @@ class Run:
 
     def __init__(self, source: Source, entry: Entry) -> None:
         self._source, self._entry = source, entry
+        source.just_found = entry.run_id
         details = entry.details
         self.name = entry.name
         self.rows: int = details["rows"]
@@ -43,7 +44,8 @@ class Run:
     @contextmanager
     def _open(self, *, write: bool = False) -> Iterator[Stored]:
         with self._source.open(write=write) as db:
-            if Catalog(db).find(self.name, None).run_id != self._entry.run_id:
+            run_id = self._entry.run_id
+            if self._source.just_found != run_id and Catalog(db).find(self.name, None).run_id != run_id:
                 raise InputError(f"The run {self.name!r} has been replaced. Open the new one with open_run().")
             yield Stored(db, self._entry)
 

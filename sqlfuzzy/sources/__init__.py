@@ -4,10 +4,10 @@ import os
 import re
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from sqlfuzzy.catalog.swap import finish_broken_swaps
 from sqlfuzzy.database import Database
@@ -16,12 +16,15 @@ from sqlfuzzy.sources.relation import Relation, filtered, query_relation, table_
 
 T = TypeVar("T")
 PathLike = str | os.PathLike[str]
+# What a run makes of a column, by its name: numbers, categories, or whichever its values suggest.
+Uses = Callable[[str], Literal["number", "text", "auto"]]
 
 
 class Source(ABC):
     """It holds no connection between calls, so a DuckDB file is not left locked."""
 
     data_file: str | None = None
+    just_found: str | None = None  # a run that need not be looked up again while this connection is open
 
     def __init__(self, schema: str | None) -> None:
         self.schema = tuple(schema.split(".")) if schema else ()
@@ -34,10 +37,10 @@ class Source(ABC):
     def _discard(self) -> None:  # noqa: B027
         """Removes a workspace that `_connect` created, after a failure."""
 
-    def attempt(self, work: Callable[[], T], as_written: Collection[str] | None = None) -> T:
+    def attempt(self, work: Callable[[], T], uses: Uses | None = None) -> T:
         """Does work that reads the rows. A data file does it again if a sample misled it.
 
-        `as_written` names the columns that may be read as text, if known.
+        Without `uses`, any column may be read as text.
         """
         return work()
 
@@ -58,7 +61,7 @@ class Source(ABC):
                 self._db = db
                 yield db
             finally:
-                self._db = None
+                self._db = self.just_found = None
                 db.close()
         except BaseException:
             if create and not self._kept:

@@ -1,7 +1,7 @@
 """Data files and data frames, which are mined in a DuckDB workspace."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +11,7 @@ from sqlfuzzy.database import Database
 from sqlfuzzy.database.duck import DuckDatabase
 from sqlfuzzy.errors import InputError
 from sqlfuzzy.render import Ident
-from sqlfuzzy.sources import PathLike, Source, files
+from sqlfuzzy.sources import PathLike, Source, Uses, files
 from sqlfuzzy.sources.relation import Relation, filtered, query_relation
 
 T = TypeVar("T")
@@ -73,23 +73,23 @@ class DataFile(Workspace):
         self.path = path.parent.resolve() / path.name
         self.data_file = str(path.resolve())
         self._whole = False
-        self._as_written: Collection[str] | None = None
+        self._uses: Uses | None = None
 
-    def attempt(self, work: Callable[[], T], as_written: Collection[str] | None = None) -> T:
+    def attempt(self, work: Callable[[], T], uses: Uses | None = None) -> T:
         """Each attempt trusts the sample less: first as to how numbers are spelled, then not at all."""
-        self._as_written = as_written
+        self._uses = uses
         while True:
             try:
                 return work()
             except InputError as error:
                 if self._whole or not files.misled(error, self.path):
                     raise
-                self._whole = self._as_written is None
+                self._whole = self._uses is None
             finally:
-                self._as_written = None
+                self._uses = None
 
     def _rows(self, db: Database, table: str | None, sql: str) -> Relation:
-        return files.read_file(db, self.path, table, whole=self._whole, sql=sql, as_written=self._as_written)
+        return files.read_file(db, self.path, table, whole=self._whole, sql=sql, uses=self._uses)
 
 
 class Frame(Workspace):

@@ -1,11 +1,11 @@
 """Data files as relations."""
 
 import glob
-from collections.abc import Collection
 from pathlib import Path
 
 from sqlfuzzy.database import Database
 from sqlfuzzy.errors import DatabaseError, InputError
+from sqlfuzzy.sources import Uses
 from sqlfuzzy.sources.files.packing import inner_suffix, opened, unpacked
 from sqlfuzzy.sources.relation import Relation
 
@@ -20,11 +20,10 @@ def read_file(
     *,
     whole: bool = False,
     sql: str = "",
-    as_written: Collection[str] | None = None,
+    uses: Uses | None = None,
 ) -> Relation:
     """The rows of a file. `sql` is what the user will run on them.
 
-    `as_written`, if known, names the columns whose numbers may be read as text.
     Unless `whole` is set, a plain CSV is typed from a sample, and reading it may raise an error that `misled` knows.
     """
     suffix, label = inner_suffix(path), stem(path)
@@ -47,7 +46,7 @@ def read_file(
 
     from sqlfuzzy.sources.files.delimited import read_in_place, read_whole
 
-    return (None if whole else read_in_place(db, path, label, sql, as_written)) or read_whole(db, path, label)
+    return (None if whole else read_in_place(db, path, label, sql, uses)) or read_whole(db, path, label)
 
 
 def misled(error: InputError, path: Path) -> bool:

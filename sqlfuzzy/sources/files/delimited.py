@@ -6,7 +6,7 @@ import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import NamedTuple
 from sqlfuzzy.database import Database
 from sqlfuzzy.decoding import decode
 from sqlfuzzy.errors import InputError
+from sqlfuzzy.sources import Uses
 from sqlfuzzy.sources.files.cells import FEW_VALUES, Form, Tally
 from sqlfuzzy.sources.files.fields import Field, Origin, judge
 from sqlfuzzy.sources.files.grid import FIRST_ROWS, Line, check_header, column_names, find_table
@@ -35,9 +36,7 @@ class _Sample(NamedTuple):
     entire: bool
 
 
-def read_in_place(
-    db: Database, path: Path, label: str, sql: str, as_written: Collection[str] | None
-) -> Relation | None:
+def read_in_place(db: Database, path: Path, label: str, sql: str, uses: Uses | None) -> Relation | None:
     """The file as DuckDB reads it in one pass, or None if its sample shows that it cannot."""
     sample = _sample(path)
     if sample.packing not in _READ_IN_PLACE or "\\" in path.as_posix():
@@ -66,7 +65,7 @@ def read_in_place(
     fields = judge(origin, names, tallies)
     if any((each.unsure and not sample.entire) or (each.empty and not header.cells[each.place - 1]) for each in fields):
         return None
-    fields = [_cheapest(*each, sql, as_written) for each in zip(fields, tallies, strict=True)]
+    fields = [_cheapest(*each, sql, uses) for each in zip(fields, tallies, strict=True)]
     cells_sql = db.render(
         "files/read_csv",
         path=glob.escape(str(path)),
@@ -80,13 +79,15 @@ def read_in_place(
     return relation_of(db, label, cells_sql, fields, notes, path)
 
 
-def _cheapest(field: Field, tally: Tally, sql: str, as_written: Collection[str] | None) -> Field:
+def _cheapest(field: Field, tally: Tally, sql: str, uses: Uses | None) -> Field:
     """The field with no more care than this run needs."""
     if field.kind not in ("integer", "number") or field.empty:
         return field
     # Only the user's own SQL can tell an integer from a double.
     field = replace(field, exact="*" in sql or field.name.lower() in sql.lower())
-    if as_written is None or field.name.casefold() in {name.casefold() for name in as_written}:
+    use = uses(field.name) if uses else "text"
+    # One `007` that the sample missed makes a column of codes, and only its spelling shows that.
+    if use == "text" or (use == "auto" and field.kind == "integer"):
         return field
     plain = field.mark == "." and not field.fancy and Form("missing") not in tally.counts
     # A double holds 15 digits, and a few fractions become categories.

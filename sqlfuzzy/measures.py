@@ -20,6 +20,11 @@ class Evidence(NamedTuple):
     under_product: bool
 
 
+def effective_size(total: float, squares: float) -> float:
+    """Kish's, from the sums of the weights and of their squares. Survey weights must not pass for more evidence."""
+    return float(total) ** 2 / float(squares)
+
+
 def measures(render: Renderer, evidence: Evidence, support: Sql, antecedent: Sql, consequent: Sql) -> dict[str, Sql]:
     found = render.exports("measures", s=support, x=antecedent, y=consequent, **evidence._asdict())
     return dict(found.measures)

@@ -34,6 +34,18 @@ def test_one_basket_on_each_line(tmp_path, name, content, options, first):
         assert workspace.execute("SELECT COUNT(*) FROM fuzzy1_degrees").fetchall() == [(5,)]
 
 
+@pytest.mark.parametrize(("mined", "later"), [("shop.dat", "later.basket"), ("shop.txt", "later.txt")])
+def test_scoring_a_file_with_one_basket_on_each_line(tmp_path, mined, later):
+    (tmp_path / mined).write_text("tea;milk\ntea;milk\nmilk\nmilk\nmilk\n")
+    (tmp_path / later).write_text("jam\n\nbread, white;tea\ntea\n")
+    (tmp_path / "long.csv").write_text("cart,item\n8,tea\n9,milk\n")
+    run = sqlfuzzy.mine(mined, separator=";")
+    assert run.apply(later, key="basket", into="a", rule=1).read() == [(3, 1, 1), (4, 1, 1)]
+    assert run.apply("long.csv", key="cart", into="b", rule=1).read() == [(8, 1, 1)]
+    again = run.apply(query="SELECT * FROM data WHERE basket > 1", key="basket", into="c", rule=1)
+    assert again.read() == [(2, 1, 1)]
+
+
 @pytest.mark.parametrize(
     ("arguments", "files", "words"),
     [

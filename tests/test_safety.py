@@ -187,6 +187,9 @@ def test_a_workspace_leaves_the_source_file_as_it_was(patients, cli):
         mine(patients, "nobody", workspace="runs.db")
     assert not Path("runs.db").exists()
 
+    if patients.name == "sqlite":
+        with pytest.raises(InputError, match="Leave out --keep-view"):
+            mine(patients, workspace="runs.db", keep_view=True)
     assert mine(patients, None, workspace="runs.db").rule_count == 4
     assert mine(patients, None, workspace="runs.db", query="SELECT * FROM patients WHERE age > 50").rows == 10
     assert mine(patients, "main.patients", workspace="runs.db", name="fuzzy1", replace=True).rows == 13

@@ -3,15 +3,14 @@
 import csv
 import glob
 import io
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from sqlfuzzy.database import Column, Database
+from sqlfuzzy.database.scratch import scratch_table
 from sqlfuzzy.errors import InputError
-from sqlfuzzy.render import Ident
 from sqlfuzzy.settings import Selection
 from sqlfuzzy.sources import Source
 from sqlfuzzy.sources.relation import Relation, filtered, query_relation
@@ -49,6 +48,12 @@ def rows_to_mine(source: Source, db: Database, table: str | None, selection: Sel
     return filtered(db, relation, selection.where) if selection.where else relation
 
 
+def is_like(source: Source, mined: str) -> bool:
+    """Whether this is a file with one basket on each line, given that the file `mined` is."""
+    suffixes = [set(Path(name.lower()).suffixes[-2:]) for name in (source.data_file or "", mined)]
+    return _is_text_file(source) and (suffixes[0] == suffixes[1] or bool(suffixes[0] & _SUFFIXES))
+
+
 def _is_text_file(source: Source) -> bool:
     from sqlfuzzy.sources.workspace import DataFile
 
@@ -71,7 +76,7 @@ def _read(db: Database, path: Path, separator: str | None) -> Relation:
         raise InputError(f"--separator must be one character, or tab or space, not {separator!r}.")
     if not text or text.isspace():
         raise InputError(f"There are no baskets in {path.name}.")
-    table = Ident(*(db.scratch() or ()), f"baskets_{os.urandom(4).hex()}")
+    table = scratch_table(db, "baskets")
     with TemporaryDirectory(prefix="sqlfuzzy") as folder:
         tidy = Path(folder, "baskets.csv")
         with tidy.open("w", encoding="utf-8", newline="") as file:

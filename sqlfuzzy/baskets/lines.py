@@ -11,6 +11,7 @@ from sqlfuzzy.fuzzify.rows import Keep
 from sqlfuzzy.render import Ident, Sql
 from sqlfuzzy.settings import Selection
 from sqlfuzzy.sources.relation import Relation
+from sqlfuzzy.terminal import counted
 from sqlfuzzy.terms import as_text
 
 MOST_FRACTIONS = 200
@@ -134,18 +135,16 @@ class Snapshot:
                 f"No line has both a basket, in {lines.basket.name!r}, and an item, in {lines.item.name!r}."
             )
         if infinite and lines.quantity:
-            raise InputError(f"The quantity {lines.quantity.name!r} is infinite in {_lines(infinite)}. See --where.")
+            raise InputError(
+                f"The quantity {lines.quantity.name!r} is infinite in {counted(infinite, 'line')}. See --where."
+            )
         if unusable:
-            note(f"Left out: {_lines(unusable)} with no basket or no item.")
+            note(f"Left out: {counted(unusable, 'line')} with no basket or no item.")
         if returns:
             note(
-                f"The quantity is 0 or less in {_lines(returns)}. An item's lines in a basket add up, and the basket "
-                "holds it only if the sum is above 0. The basket still counts."
+                f"The quantity is 0 or less in {counted(returns, 'line')}. An item's lines in a basket add up, "
+                "and the basket holds it only if the sum is above 0. The basket still counts."
             )
         if missing:
-            note(f"There is no quantity in {_lines(missing)}. Such a line adds nothing to its basket.")
+            note(f"There is no quantity in {counted(missing, 'line')}. Such a line adds nothing to its basket.")
         return count - unusable
-
-
-def _lines(count: int) -> str:
-    return f"{count:,} line{'s' * (count != 1)}"

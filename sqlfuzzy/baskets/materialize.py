@@ -7,6 +7,7 @@ from sqlfuzzy.baskets.counting import BasketPlan, Holdings, check_plan, slices
 from sqlfuzzy.baskets.items import Items, write_items
 from sqlfuzzy.baskets.lines import Lines, Snapshot
 from sqlfuzzy.errors import InputError
+from sqlfuzzy.measures import effective_size
 from sqlfuzzy.mining.data import CountingPlan, Level
 from sqlfuzzy.mining.job import Job
 from sqlfuzzy.render import Ident, Sql
@@ -61,9 +62,7 @@ def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> B
     snapshot = Snapshot(lines, settings, lambda layout, select: owner.work("lines", layout, select)[0], job.note)
     items = write_items(job, snapshot, spec)
     live = lines.live(settings.holdout)
-    owner.view("degrees", _degrees(job, items, live, with_degree=True))
-    if db.dialect.views_block_changes and not settings.keep_view:
-        owner.drop_view("degrees")
+    owner.view_of_source("degrees", _degrees(job, items, live, with_degree=True), keep=settings.keep_view)
 
     baskets = Baskets(job, items, *_holdings(job, snapshot, items, snapshot.mined), str(live))
     if settings.holdout:
@@ -111,4 +110,4 @@ def _weigh(job: Job, baskets: Ident) -> tuple[float, float]:
     if bad or not squares:
         fault = f"is empty, negative, infinite or not the same on every line in {bad:,}" if bad else "is 0 in all"
         raise InputError(f"The weight {job.settings.weight!r} {fault} of the baskets.")
-    return float(total), float(total) ** 2 / float(squares)
+    return float(total), effective_size(total, squares)

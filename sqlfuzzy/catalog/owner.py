@@ -73,6 +73,13 @@ class Owner:
         self.db.log_ahead(self.db.render("objects/create_view", name=name, select=select))
         return name
 
+    def view_of_source(self, suffix: str, select: Sql, *, keep: bool) -> None:
+        """Where it would stop the user from changing their table, it is only logged, unless they ask to keep it."""
+        if keep or not self.db.dialect.views_block_changes:
+            self.view(suffix, select)
+        else:
+            self.db.log_ahead(self.db.render("objects/create_view", name=self._real(suffix), select=select))
+
     def _add(self, made: _Made) -> Ident:
         assert made.suffix is not None
         name = self.ident(made.suffix if made.view is None else f"v{self._next():04}")
@@ -114,14 +121,11 @@ class Owner:
             with self.db.step(None):
                 self.db.execute(statement)
 
-    def drop(self, *objects: Ident) -> None:
-        for name in objects:
-            if self._made.pop(name).view is None:
-                with self.db.step(None):
-                    self.db.run("objects/drop", name=name, is_view=False)
-
-    def drop_view(self, suffix: str) -> None:
-        self.drop(*[name for name, made in self._made.items() if made.suffix == suffix])
+    def drop(self, *tables: Ident) -> None:
+        for name in tables:
+            del self._made[name]
+            with self.db.step(None):
+                self.db.run("objects/drop", name=name, is_view=False)
 
     def with_real_names(self, sql: str) -> str:
         def real(spare: re.Match[str]) -> str:

@@ -1,5 +1,8 @@
 """The commands that read the user's rows: mine and suggest."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from importlib import import_module
 from typing import Any
 
 import click
@@ -15,6 +18,7 @@ from sqlfuzzy.terminal.progress import Progress
 
 # These choose what is printed. The run keeps every rule.
 _PRINTING = ("limit", "sort", "min_lift", "non_redundant", "min_improvement")
+_MINER = ("sqlfuzzy.api", "sqlfuzzy.mining.materialize", "sqlfuzzy.sources.files.delimited")
 
 
 @click.command()
@@ -31,7 +35,10 @@ def mine(source: str, workspace: str | None, schema: str | None, format: str, **
     """
     filter = RuleFilter.of({name: options.pop(name) for name in _PRINTING})
     located = locate(source, workspace, schema)
-    with located.open(write=True, create=True) as db:
+    with ExitStack() as stack:
+        with ThreadPoolExecutor(1) as pool:  # connecting leaves Python idle for as long as these take to load
+            pool.map(import_module, _MINER)
+            db = stack.enter_context(located.open(write=True, create=True))
         if filter.sort not in (None, "rule"):
             check_measure(db.render, filter.sort or "", holdout=options["holdout"] is not None)
         with Progress() as progress:

@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Self
 
+from sqlfuzzy.chunks import chunks
 from sqlfuzzy.database import BATCH, ONE_STATEMENT, Column, Kind, Row, kind_by_name
 from sqlfuzzy.database.embedded import EmbeddedDatabase
 from sqlfuzzy.dialects import backticked
@@ -115,10 +116,10 @@ class SqliteDatabase(EmbeddedDatabase):
             self._execute(self.render("objects/drop", name=view, is_view=True))
         kinds = {name: kind_by_name(type_name.upper(), _KINDS) for name, type_name in declared}
         unsure = [name for name, kind in kinds.items() if kind not in ("integer", "number", "text")]
-        for batch in (unsure[start : start + 300] for start in range(0, len(unsure), 300)):
+        for batch in chunks(unsure, 300):
             [counts] = self._fetch(self.render.sql.stored_types(relation, [Ident(name) for name in batch]))
-            for at, name in enumerate(batch):
-                kinds[name] = _stored_kind(kinds[name], *counts[6 * at : 6 * at + 6])
+            for name, of_column in zip(batch, chunks(counts, 6), strict=True):
+                kinds[name] = _stored_kind(kinds[name], *of_column)
         return [Column(name, kind) for name, kind in kinds.items()]
 
     def visible_tables(self) -> list[str]:

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from sqlfuzzy.chunks import chunks
 from sqlfuzzy.dialects import Dialect, single_quoted
 
 _PIECE = 8000  # characters, as a literal holds 32 KB
@@ -8,7 +9,7 @@ _PIECE = 8000  # characters, as a literal holds 32 KB
 def _quote_text(text: str) -> str:
     if len(text) <= _PIECE:
         return single_quoted(text)
-    pieces = (single_quoted(text[start : start + _PIECE]) for start in range(0, len(text), _PIECE))
+    pieces = (single_quoted(str(piece)) for piece in chunks(text, _PIECE))
     return f"({' || '.join(f'CAST({piece} AS BLOB SUB_TYPE TEXT)' for piece in pieces)})"
 
 

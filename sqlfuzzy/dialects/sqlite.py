@@ -13,4 +13,5 @@ DIALECT = Dialect(
     renames_tables=True,
     rolls_back_ddl=True,
     views_block_changes=True,
+    views_read_attached=False,
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from sqlfuzzy import names
+from sqlfuzzy.baskets.file import is_like, rows_to_mine
 from sqlfuzzy.baskets.stored import basket_values
 from sqlfuzzy.database import Column, Database
 from sqlfuzzy.errors import InputError
@@ -13,6 +14,7 @@ from sqlfuzzy.fuzzify.attributes import reading
 from sqlfuzzy.render import Sql
 from sqlfuzzy.run.stored import Stored
 from sqlfuzzy.run.values import value_of
+from sqlfuzzy.settings import Selection
 from sqlfuzzy.sources import Source, locate
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.sources.workspace import Workspace
@@ -22,13 +24,20 @@ T = TypeVar("T")
 
 
 def with_rows(
-    source: Source, db: Database, table: object, query: str | None, where: str | None, work: Callable[[Relation], T]
+    run: Stored, source: Source, table: object, query: str | None, where: str | None, work: Callable[[Relation], T]
 ) -> T:
     """Does the work on TABLE, which is a table beside the run or, on DuckDB, a data file or a data frame."""
+    db, settings = run.db, run.details["settings"]
+
+    def read(rows: Source) -> T:
+        lines = settings["basket_lines"] and is_like(rows, run.entry.data_file or "")
+        selection = Selection(query=query, where=where, basket_lines=lines, separator=settings["separator"])
+        return rows.attempt(lambda: work(rows_to_mine(rows, db, None, selection)))
+
     if table is None and query is None:
         raise InputError("Name the rows to score: a TABLE, or --query.")
     if table is None:
-        return source.attempt(lambda: work(source.relation(db, None, query, where)))
+        return read(source)
     if isinstance(table, str) and not _is_file(source, db, table):
         # A workspace would take the name for a sheet of the file that was mined.
         return work(Source.relation(source, db, table, query, where))
@@ -37,7 +46,7 @@ def with_rows(
         raise InputError(
             "The rows to score must be in the run's own database. With DuckDB they may be a data file or a data frame."
         )
-    return other.attempt(lambda: work(other.relation(db, None, query, where)))
+    return read(other)
 
 
 def _is_file(source: Source, db: Database, table: str) -> bool:

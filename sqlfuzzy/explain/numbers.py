@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
+from sqlfuzzy.chunks import chunks
 from sqlfuzzy.errors import InputError
 from sqlfuzzy.records import Rule
 from sqlfuzzy.run.filters import RuleFilter
@@ -23,9 +24,7 @@ def numbered_rules(run: Stored, given: Iterable[Any]) -> list[Rule]:
             raise InputError(f"There is no rule {number!r}: the run {name} has {has}.")
     wanted = list(dict.fromkeys(map(int, numbers)))
     rules = {
-        rule.rule: rule
-        for start in range(0, len(wanted), _NUMBERS_IN_A_LIST)
-        for rule in read_rules(run, RuleFilter(), wanted[start : start + _NUMBERS_IN_A_LIST])
+        rule.rule: rule for some in chunks(wanted, _NUMBERS_IN_A_LIST) for rule in read_rules(run, RuleFilter(), some)
     }
     for each in given:
         if isinstance(each, Rule) and each.sentence != rules[each.rule].sentence:

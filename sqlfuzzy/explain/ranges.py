@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from sqlfuzzy.chunks import chunks
 from sqlfuzzy.render import Ident, Sql
 from sqlfuzzy.run.stored import Stored
 from sqlfuzzy.run.values import reread
@@ -68,8 +69,7 @@ def without_ranges(run: Stored, items: Iterable[Item]) -> dict[Item, Plain]:
 def ranges_in(run: Stored, values: Ident | Sql, items: Iterable[Item]) -> dict[Item, Plain]:
     found = without_ranges(run, items)
     curves = sorted((item for item in found if item.definition.points), key=lambda item: item.item)
-    for start in range(0, len(curves), _ITEMS_IN_A_SCAN):
-        batch = curves[start : start + _ITEMS_IN_A_SCAN]
+    for batch in chunks(curves, _ITEMS_IN_A_SCAN):
         stretches: list[list[tuple[float, float, bool]]] = [[] for _ in batch]
         columns = sorted({item.o for item in batch})
         for n, low, high, inside in run.db.query("explain/ranges", values=values, items=batch, columns=columns):

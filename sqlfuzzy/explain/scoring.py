@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlfuzzy import names
 from sqlfuzzy.catalog import Catalog
 from sqlfuzzy.database import Column, Database, Row
+from sqlfuzzy.database.scratch import read_once
 from sqlfuzzy.errors import DatabaseError, InputError, LimitError
 from sqlfuzzy.explain.new_rows import NewValues, with_rows
 from sqlfuzzy.explain.numbers import numbered_rules
@@ -17,7 +18,6 @@ from sqlfuzzy.records import Results, Rule
 from sqlfuzzy.render import Ident, Sql
 from sqlfuzzy.run.shortlist import short_list
 from sqlfuzzy.run.stored import Stored
-from sqlfuzzy.run.values import read_once
 from sqlfuzzy.settings import Options, option
 from sqlfuzzy.sources import Source
 from sqlfuzzy.sources.relation import Relation
@@ -94,7 +94,7 @@ def apply(run: Stored, source: Source, table: object, chosen: Any, scoring: Scor
             _create(db, name, column, layout, select)
         return relation.notes
 
-    notes = with_rows(source, db, table, scoring.query, scoring.where, score)
+    notes = with_rows(run, source, table, scoring.query, scoring.where, score)
     by_number = {rule.rule: rule for rule in rules}
     counts = db.query("explain/score_counts", table=name, predicted=scoring.predict)
     places = {number: place for place, number in enumerate([*by_number, None])}

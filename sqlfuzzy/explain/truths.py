@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from sqlfuzzy.chunks import chunks
 from sqlfuzzy.records import Rule
 from sqlfuzzy.render import Sql
 from sqlfuzzy.run.recount import degree_in, means
@@ -28,12 +29,12 @@ def with_truths(run: Stored, rules: Iterable[Rule]) -> list[Rule]:
     size = max(1, run.db.dialect.most_aggregates // len(names) - 1)
     found: list[float] = []
     with reread(run, _items(rules)) as values:
-        for batch in (rules[start : start + size] for start in range(0, len(rules), size)):
+        for batch in chunks(rules, size):
             truths = [each for rule in batch for each in row_truths(run, rule.antecedent, rule.consequent).values()]
             found += means(run, values, _items(batch), truths).means
     return [
-        replace(rule, measures={**rule.measures, **dict(zip(names, found[at : at + len(names)], strict=True))})
-        for rule, at in zip(rules, range(0, len(found), len(names)), strict=True)
+        replace(rule, measures={**rule.measures, **dict(zip(names, its, strict=True))})
+        for rule, its in zip(rules, chunks(found, len(names)), strict=True)
     ]
 
 

@@ -3,6 +3,7 @@
 import os
 from base64 import b64encode
 from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,6 @@ _SCRIPTS = ("data", "words", "select", "findings", "filters", "table", "plots", 
 
 
 def assemble(content: dict[str, Any]) -> str:
-    import vl_convert
-
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_PARTS),
         autoescape=True,
@@ -29,11 +28,21 @@ def assemble(content: dict[str, Any]) -> str:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    scripts = [vl_convert.javascript_bundle(_EXPORT), _joined(_SCRIPTS, "js")]
+    scripts = [_chart_library(), _joined(_SCRIPTS, "js")]
     # The page's policy lets the browser run these two scripts and no other.
     hashes = [f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'" for script in scripts]
     template = environment.get_template("page.html.j2")
     return template.render(content, mark=MARK, scripts=scripts, hashes=hashes, style=_joined(_STYLES, "css"))
+
+
+def _chart_library() -> str:
+    """Bundling it takes most of the time of a small page, so it is kept in Jinja's folder, which is this user's own."""
+    import vl_convert
+
+    kept = Path(jinja2.FileSystemBytecodeCache().directory, f"sqlfuzzy_vega_{version('vl-convert-python')}.js")
+    if not kept.exists():
+        _write_whole(kept, vl_convert.javascript_bundle(_EXPORT), 0o600)
+    return kept.read_bytes().decode()
 
 
 def check_free(path: Path) -> None:
@@ -46,11 +55,15 @@ def check_free(path: Path) -> None:
 def save(path: Path, page: str) -> None:
     """An earlier page stays whole until the new one is, and passes on who may read it."""
     path = path.resolve()
-    spare = path.with_name(f".sqlfuzzy-{os.urandom(4).hex()}.html")
+    check_free(path)
+    _write_whole(path, page, path.stat().st_mode & 0o777 if path.exists() else 0o666)
+
+
+def _write_whole(path: Path, text: str, mode: int) -> None:
+    spare = path.with_name(f".sqlfuzzy-{os.urandom(4).hex()}{path.suffix}")
     try:
-        spare.touch(path.stat().st_mode & 0o777 if path.exists() else 0o666, exist_ok=False)
-        spare.write_bytes(page.encode(errors="replace"))
-        check_free(path)
+        spare.touch(mode, exist_ok=False)
+        spare.write_bytes(text.encode(errors="replace"))
         spare.replace(path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from sqlfuzzy.chunks import chunks
 from sqlfuzzy.explorer import charts
-from sqlfuzzy.explorer.histograms import Histogram, Span, batches
+from sqlfuzzy.explorer.histograms import Histogram, Span
 from sqlfuzzy.explorer.survey import MOST_BARS, Survey, break_points, has_curves, is_presence
 from sqlfuzzy.run.stored import Stored
 from sqlfuzzy.terminal import counted, percent
@@ -94,9 +95,9 @@ def _points(run: Stored, terms: list[Item], breaks: list[float], span: Span) -> 
         xs |= {span[0] + width * n / _SMOOTH for n in range(_SMOOTH)}
     inside = sorted(float(x) for x in xs if span[0] <= x <= span[1])
     points = []
-    for some in batches(terms, _AT_ONCE):
+    for some in chunks(terms, _AT_ONCE):
         plain = [replace(item.definition, threshold=None) for item in some]
-        for batch in batches(inside, _AT_ONCE):
+        for batch in chunks(inside, _AT_ONCE):
             points += [
                 {"term": item.term, "rank": item.item, "x": x, "degree": round(min(max(degree, 0), 1), 4)}
                 for x, *degrees in run.db.query("explorer/curves", terms=plain, xs=batch)

@@ -1,13 +1,13 @@
 """Histograms of number columns, counted by the database. Edges are round numbers, never a row's own value."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import ceil, floor, log10
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
+from sqlfuzzy.chunks import chunks
 from sqlfuzzy.database import Database
 from sqlfuzzy.render import Ident, Sql
 
-T = TypeVar("T")
 Span = tuple[float, float]
 MOST_BINS = 36
 COLUMNS_AT_ONCE = 16
@@ -33,20 +33,16 @@ class Histogram(NamedTuple):
     missing: float
 
 
-def batches(values: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    return (values[start : start + size] for start in range(0, len(values), size))
-
-
 def histograms(
     db: Database, values: Ident | Sql, weighted: bool, breaks: Mapping[int, Sequence[float]]
 ) -> dict[int, Histogram]:
     """`values` has the column x<o> for each o in `breaks`, which gives its terms' break points, in order."""
     found = {}
-    for places in batches(list(breaks), COLUMNS_AT_ONCE):
+    for places in chunks(list(breaks), COLUMNS_AT_ONCE):
         [row] = db.query("explorer/extents", values=values, places=places)
         binned = {
             o: choose_bins((float(low), float(high)), breaks[o], whole=not fractions)
-            for o, (low, high, fractions) in zip(places, batches(row, 3), strict=True)
+            for o, (low, high, fractions) in zip(places, chunks(row, 3), strict=True)
             if low is not None
         }
         counts = db.query("explorer/histograms", values=values, weighted=weighted, binned=binned) if binned else []

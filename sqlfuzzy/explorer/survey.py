@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import isfinite
 
+from sqlfuzzy.chunks import chunks
 from sqlfuzzy.explain.ranges import Plain, ranges_in
-from sqlfuzzy.explorer.histograms import Histogram, batches, histograms
+from sqlfuzzy.explorer.histograms import Histogram, histograms
 from sqlfuzzy.render import Ident, Sql
 from sqlfuzzy.run.stored import Stored
 from sqlfuzzy.run.values import SourceGoneError, reread
@@ -51,7 +52,7 @@ def survey(run: Stored, in_rules: Iterable[Item] = (), only: Iterable[Item] = ()
     fuzzy = [item for item in dict.fromkeys([*in_rules, *drawn]) if has_curves(run, [item])]
     wanted = {item.o: item for item in [*(terms[0] for terms in curves.values()), *rare, *fuzzy]}
     try:
-        for places in batches(sorted(wanted), COLUMNS_IN_A_READ):
+        for places in chunks(sorted(wanted), COLUMNS_IN_A_READ):
             with reread(run, [wanted[o] for o in places]) as values:
                 breaks = {o: break_points(curves[o]) for o in places if o in curves}
                 found.histograms |= histograms(run.db, values, run.weighted, breaks)
@@ -76,9 +77,9 @@ def _columns(run: Stored, supports: dict[int, float], only: set[int]) -> list[li
 
 def _common_enough(run: Stored, values: Ident | Sql, items: list[Item]) -> dict[int, float]:
     found = {}
-    for batch in batches(items, run.db.dialect.most_aggregates // 3):
+    for batch in chunks(items, run.db.dialect.most_aggregates // 3):
         [row] = run.db.query("explorer/item_rows", rows={"sql": values, "weighted": run.weighted}, items=batch)
-        for item, (support, count) in zip(batch, batches(row, 2), strict=True):
+        for item, (support, count) in zip(batch, chunks(row, 2), strict=True):
             if support and count >= FEWEST_ROWS:
                 found[item.item] = float(support)
     return found

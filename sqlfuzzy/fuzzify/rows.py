@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlfuzzy.database import Database, Layout
 from sqlfuzzy.errors import InputError
 from sqlfuzzy.fuzzify.attributes import Target
+from sqlfuzzy.measures import effective_size
 from sqlfuzzy.render import Ident, Sql
 from sqlfuzzy.settings import Selection
 from sqlfuzzy.sources.relation import Relation
@@ -119,8 +120,7 @@ class Snapshot:
             raise InputError(f"The weight {weight!r} is empty, negative or infinite in {bad:,} rows. See --where.")
         if not squares:
             raise InputError(f"The weight {weight!r} is 0 in every row.")
-        # Kish's effective size: survey weights must not pass for more evidence.
-        return float(total), float(total) ** 2 / float(squares)
+        return float(total), effective_size(total, squares)
 
 
 def check_degrees(db: Database, relation: Ident | Sql, attributes: Sequence[Attribute]) -> None:

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sqlfuzzy.chunks import chunks
 from sqlfuzzy.fuzzify.items import item_row, make_items
 from sqlfuzzy.fuzzify.rows import Rows
 from sqlfuzzy.mining.data import ITEMS_LAYOUT, CountingPlan, Level
@@ -82,9 +83,8 @@ def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> T
     columns = _degree_columns(sorted(commonest, key=lambda item: item.item), db.dialect.longest_name)
     items_table = owner.table("items", ITEMS_LAYOUT)
     db.insert(items_table, [item_row(item, columns.get(item)) for item in items])
-    owner.view("degrees", db.render("fuzzify/degrees_view", values=rows.over_source, columns=columns))
-    if db.dialect.views_block_changes and not settings.keep_view:
-        owner.drop_view("degrees")
+    degrees = db.render("fuzzify/degrees_view", values=rows.over_source, columns=columns)
+    owner.view_of_source("degrees", degrees, keep=settings.keep_view)
     return Table(job, rows, items, sums, items_table, _totals_table(job, items, sums))
 
 
@@ -97,9 +97,9 @@ def _totals_table(job: Job, items: list[Item], sums: dict[int, float]) -> Ident:
 def _item_sums(job: Job, rows: Rows, items: list[Item], counted: dict[tuple[str, str], float]) -> dict[int, float]:
     """Categories were summed when they were found; the other items are summed here."""
     sums = {item.item: counted[item.column, item.term] for item in items if (item.column, item.term) in counted}
-    others, size = [item for item in items if item.item not in sums], job.db.dialect.most_aggregates
+    others = [item for item in items if item.item not in sums]
     with job.db.step("counting"):
-        for batch in (others[start : start + size] for start in range(0, len(others), size)):
+        for batch in chunks(others, job.db.dialect.most_aggregates):
             [totals] = job.db.query("fuzzify/item_sums", rows=rows, items=batch)
             sums.update((item.item, float(total)) for item, total in zip(batch, totals, strict=True))
     return sums

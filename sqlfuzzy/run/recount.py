@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from sqlfuzzy.measures import Evidence, stored_measures
+from sqlfuzzy.chunks import chunks
+from sqlfuzzy.measures import Evidence, effective_size, stored_measures
 from sqlfuzzy.render import Ident, Sql
 from sqlfuzzy.run.stored import Stored
 from sqlfuzzy.run.values import SourceGoneError, reread
@@ -24,15 +25,14 @@ def means(run: Stored, values: Ident | Sql, items: Iterable[Item], expressions: 
     """The mean of each expression over the items' degrees d<item>, in one scan for each batch."""
     rows, size = {"sql": values, "weighted": run.weighted}, run.db.dialect.most_aggregates - 3
     items, found = list(dict.fromkeys(items)), []
-    for start in range(0, len(expressions), size):
-        batch = expressions[start : start + size]
+    for batch in chunks(expressions, size):
         [(count, total, squares, *sums)] = run.db.query(
             "run/sums", rows=rows, items=items, weighted=run.weighted, expressions=batch
         )
         if not total:
             raise SourceGoneError(f"The source of the run {run.entry.name} no longer has any rows.")
         found += [float(each) / float(total) for each in sums]
-    return Means(int(count), float(total), float(total) ** 2 / float(squares), found)
+    return Means(int(count), float(total), effective_size(total, squares), found)
 
 
 def degree_in(run: Stored, items: Iterable[Item], tnorm: tuple[str, float | None] | None = None) -> Sql:
@@ -55,8 +55,6 @@ def measures_of(
     measures = {name: sql for name, sql in stored_measures(run.db.render, evidence).items() if not only or name in only}
     return [
         dict(zip(measures, row, strict=True))
-        for start in range(0, len(supports), _ROWS_IN_A_UNION)
-        for row in run.db.query(
-            "run/measures_of", measures=measures, supports=supports[start : start + _ROWS_IN_A_UNION]
-        )
+        for some in chunks(supports, _ROWS_IN_A_UNION)
+        for row in run.db.query("run/measures_of", measures=measures, supports=some)
     ]

@@ -1,13 +1,13 @@
 """The values that a run mined, read again from its source: a row for each record, with x<o> for the columns asked."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from sqlfuzzy import names
 from sqlfuzzy.database import Column, Database
+from sqlfuzzy.database.scratch import read_once
 from sqlfuzzy.errors import DatabaseError, InputError
 from sqlfuzzy.render import Ident, Sql, Text
 from sqlfuzzy.run.stored import Stored
@@ -123,24 +123,6 @@ class _BasketValues:
 
     def select(self, columns: Columns) -> Sql:
         return self.run.db.render.macros("baskets/stored").pivot(self.run, columns)
-
-
-@contextmanager
-def read_once(db: Database, select: Sql) -> Iterator[Ident | Sql]:
-    """Something to read a SELECT's rows by. It is a copy if the engine has scratch space, so a file is parsed once."""
-    scratch = db.scratch()
-    if scratch is None:
-        subquery = db.render.sql.subquery(select)
-        db.query("source/no_rows", relation=subquery)
-        yield subquery
-        return
-    copy = Ident(*scratch, f"sqlfuzzy_values_{os.urandom(4).hex()}")
-    db.run("objects/create_as", name=copy, select=select)
-    try:
-        yield copy
-    finally:
-        with suppress(DatabaseError):
-            db.run("objects/drop", name=copy, is_view=False)
 
 
 @contextmanager

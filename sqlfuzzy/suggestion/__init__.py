@@ -1,14 +1,14 @@
 """Fills in the terms that a spec leaves to the data: categories, and automatic terms."""
 
-import os
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 
-from sqlfuzzy.database import Database, Layout
+from sqlfuzzy.database import Database
+from sqlfuzzy.database.scratch import read_once
 from sqlfuzzy.errors import InputError, LimitError, listing
 from sqlfuzzy.fuzzify.attributes import choose_attributes, reading
 from sqlfuzzy.fuzzify.rows import Keep, Rows, Snapshot
-from sqlfuzzy.render import Ident, Sql
 from sqlfuzzy.settings import Selection
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.suggestion.fixes import find_fixes
@@ -75,17 +75,11 @@ def choose_terms(
 
 
 def suggested_spec(db: Database, relation: Relation, spec: list[Attribute] | None, selection: Selection) -> str:
-    def keep(layout: Layout, select: Sql) -> Ident | Sql:
-        """Without scratch space it reads the source each time, and so needs no right to write."""
-        scratch = db.scratch()
-        if scratch is None:
-            return db.render.sql.subquery(select)
-        name = Ident(*scratch, f"sqlfuzzy_rows_{os.urandom(4).hex()}")
-        db.execute(db.render.sql.create_work(name, layout, select))
-        return name
-
     notes: list[str] = []
-    rows, _ = choose_terms(db, relation, spec, selection, keep, notes.append)
+    with ExitStack() as copies:
+        rows, _ = choose_terms(
+            db, relation, spec, selection, lambda _, select: copies.enter_context(read_once(db, select)), notes.append
+        )
     heading = f"Terms for {relation.label}, from {rows.count:,} rows. Edit them, then mine with --spec."
     return write_spec(rows.attributes, [heading, *notes])
 

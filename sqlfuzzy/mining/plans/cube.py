@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 from operator import or_
 
+from sqlfuzzy.chunks import chunks
 from sqlfuzzy.mining.plans.at_once import AllAtOnce
 from sqlfuzzy.mining.plans.batches import Batch, Moment, batches, joined
 from sqlfuzzy.mining.plans.fold import CUBE_LAYOUT, combinations, distinct, fold_cost, with_column
@@ -50,9 +51,9 @@ class Cube(AllAtOnce):
         cube, _ = task.owner.work("cube", CUBE_LAYOUT)
         db.execute_all(
             [
-                self._statement(batch.moments[start : start + size], batch.lead, cells, cube, depth)
+                self._statement(moments, batch.lead, cells, cube, depth)
                 for batch in sorted(batched, key=lambda batch: -batch.cost)
-                for start in range(0, len(batch.moments), size)
+                for moments in chunks(batch.moments, size)
             ]
         )
         if isinstance(cells, Ident):

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from sqlfuzzy.chunks import chunks
 from sqlfuzzy.mining.apriori import itemset_layout
 from sqlfuzzy.mining.data import Level
 from sqlfuzzy.mining.plans.task import Task
@@ -28,9 +29,8 @@ class Direct:
         db, rows = self.job.db, self.table.rows
         candidates = db.query("plans/candidates", level=level)
         size = min(db.dialect.most_aggregates, db.dialect.most_columns // level.k if self._degrees is None else 10**6)
-        batches = [candidates[start : start + size] for start in range(0, len(candidates), size)]
         statements = []
-        for batch in batches:
+        for batch in chunks(candidates, size):
             itemsets = [candidate[:-1] for candidate in batch]
             degrees: Ident | Sql | None = self._degrees
             if degrees is None:

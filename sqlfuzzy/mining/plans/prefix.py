@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
+from sqlfuzzy.chunks import chunks
 from sqlfuzzy.database import Layout, Row
 from sqlfuzzy.mining.apriori import itemset_layout
 from sqlfuzzy.mining.data import Level
@@ -84,10 +85,9 @@ class Prefix:
         task, size = self.task, min(self.task.db.dialect.most_aggregates, 100)
         context = {"form": task.form, "weighted": task.rows.weighted, "wide": wide, "degrees": degrees, "sums": sums}
         for pivot, group in groupby(endings, lambda ending: ending[0]):
-            _, lasts, reaches = zip(*group, strict=True)
-            for start in range(0, len(lasts), size):
-                some = {"lasts": lasts[start : start + size], "last_prefix": max(reaches[start : start + size])}
-                yield task.db.render("plans/prefix/sums", pivot=pivot, **some, **context)
+            for some in chunks(list(group), size):
+                _, lasts, reaches = zip(*some, strict=True)
+                yield task.db.render("plans/prefix/sums", pivot=pivot, lasts=lasts, last_prefix=max(reaches), **context)
 
     def _batches(self, size: int) -> Iterator[Degrees]:
         if size >= self.task.rows.count:
@@ -116,9 +116,8 @@ class Prefix:
         layout = {"r": "integer", **dict.fromkeys(columns, "double")}
         wide = self._work("wide", layout, ["r"], items=task.items, **context)
         long, _ = task.owner.work("long", _LONG)
-        most = task.db.dialect.most_aggregates
-        for start in range(0, len(numbers), most):
-            task.db.run("plans/prefix/long", form=task.form, wide=wide, long=long, items=numbers[start : start + most])
+        for some in chunks(numbers, task.db.dialect.most_aggregates):
+            task.db.run("plans/prefix/long", form=task.form, wide=wide, long=long, items=some)
         task.owner.index(long, [Sql("r"), Sql("prefix")])
         return Degrees(wide, long)
 

@@ -2,15 +2,15 @@
 
 import csv
 import glob
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, zip_longest
 from pathlib import Path
 
 from sqlfuzzy.database import Database
+from sqlfuzzy.database.scratch import scratch_table
 from sqlfuzzy.errors import InputError
-from sqlfuzzy.render import Ident, Sql
+from sqlfuzzy.render import Sql
 from sqlfuzzy.sources.files.cells import ISO, MISSING, NUMBER, Cell, Tally
 from sqlfuzzy.sources.files.fields import Field, Origin, faulty, judge
 from sqlfuzzy.sources.files.grid import Line, check_header, column_names, find_table
@@ -64,7 +64,7 @@ def load(db: Database, origin: Origin, rows: Iterator[Line]) -> tuple[Sql, list[
                 writer.writerows(zip(numbers, *columns, strict=True))
         if not tallies:
             raise InputError(f"There are no rows to mine in {origin.name}.")
-        table = Ident(*(db.scratch() or ()), f"cells_{os.urandom(4).hex()}")
+        table = scratch_table(db, "cells")
         db.run("files/load", table=table, path=glob.escape(str(path)), width=len(tallies))
     return db.render.spell(table), tallies
 

@@ -230,3 +230,12 @@ def test_automatic_terms_and_the_order_of_rules_are_those_of_duckdb(engine, duck
 def duck_beside(tmp_path):
     (tmp_path / "beside").mkdir()
     return Duck(tmp_path / "beside")
+
+
+def test_many_items_are_stored_as_exactly_as_a_few(engine):
+    names = [f"{text}{n}" for n in range(20) for text in ("it's \\", '"é" ', "null", "1e")]
+    engine.create("t", {"x": str, "y": float}, [{"x": name, "y": 0.3} for name in names])
+    spec = {"columns": {"x": {"categories": True}, "y": {"terms": {"t": {"rising": [0, 0.7]}}}}}
+    run = sqlfuzzy.mine(engine.source, "t", spec=spec, min_support=0.001, plan="direct")
+    assert sorted(item.term for item in run.items()) == sorted([*names, "t"])
+    assert [row[-1] for row in run.frequent(2)] == pytest.approx([0.3 / 0.7 / 80] * 80, rel=1e-14, abs=0)

@@ -1,10 +1,12 @@
 """DuckDB, through its own Python API."""
 
+import json
 import re
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -30,7 +32,7 @@ _KINDS: dict[str, Kind] = {
 }
 # These come from the user's data or SQL, where the others come from the machine.
 _INPUT_FAULTS = (duckdb.ConversionException, duckdb.InvalidInputException)
-
+_FEW_ROWS, _ROWS_IN_A_TEXT = 30, 50_000
 
 # One process has the file, so a lock between its threads is enough.
 _CATALOG = threading.RLock()
@@ -112,6 +114,16 @@ class DuckDatabase(EmbeddedDatabase):
             if cursor := getattr(self._local, "cursor", None):
                 return work(cursor)
             return self._waiter(lambda: work(self.connection))
+
+    def insert(self, table: Ident, rows: Iterable[Row]) -> None:
+        """Many rows go in as one JSON text, since each value of a VALUES list is planned by itself."""
+        rows = iter(rows)
+        while batch := list(islice(rows, _ROWS_IN_A_TEXT)):
+            if len(batch) <= _FEW_ROWS:
+                super().insert(table, batch)
+            else:
+                text = json.dumps([[None if cell is None else str(cell) for cell in row] for row in batch])
+                self.execute(self.render.sql.insert_json(table, Text(text), len(batch[0])))
 
     def execute_all(self, statements: Sequence[Sql]) -> list[int]:
         return self._side_by_side(self.execute, statements)

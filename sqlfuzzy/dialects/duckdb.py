@@ -5,7 +5,6 @@ DIALECT = Dialect(
     quote_text=spliced_at_nul("chr"),
     most_columns=2000,
     most_aggregates=400,
-    most_values=2000,
     longest_name=255,
     has_create_as=True,
     creates_as_select=True,

@@ -61,7 +61,7 @@ class Lists(Method):
         """Each level stores one more link of the chain, whose length a row store's planner would misjudge."""
         owner, k = self.job.owner, level.k
         degrees = dict.fromkeys(["degree"] * self.holdings.fuzzy + ["weight"] * self.holdings.weighted, "double")
-        if self._lines is None:
+        if self._lines is None or k == 3:  # far fewer items are in frequent pairs than are frequent
             narrowed = self.render("narrowed", used=self.used(level), slice=None)
             self._lines, _ = owner.work("narrowed", {"b": "integer", "item": "integer", **degrees}, narrowed)
             owner.index(self._lines, [Sql("b"), Sql("item")])

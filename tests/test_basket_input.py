@@ -34,6 +34,14 @@ def test_one_basket_on_each_line(tmp_path, name, content, options, first):
         assert workspace.execute("SELECT COUNT(*) FROM fuzzy1_degrees").fetchall() == [(5,)]
 
 
+def test_a_run_of_baskets_says_how_its_file_was_read(tmp_path):
+    (tmp_path / "sales.csv").write_text(f"Sales in May\n\n{SALES}")
+    (tmp_path / "shop.dat").write_text("a b\n")
+    assert any("Sales in May" in note for note in sqlfuzzy.mine("sales.csv", basket="cart", item="sku").notes)
+    assert "Sales in May" in sqlfuzzy.suggest("sales.csv", basket="cart", item="sku", quantity="n")
+    assert "Each line of shop.dat is a basket, with spaces between its items." in sqlfuzzy.mine("shop.dat").notes
+
+
 @pytest.mark.parametrize(("mined", "later"), [("shop.dat", "later.basket"), ("shop.txt", "later.txt")])
 def test_scoring_a_file_with_one_basket_on_each_line(tmp_path, mined, later):
     (tmp_path / mined).write_text("tea;milk\ntea;milk\nmilk\nmilk\nmilk\n")

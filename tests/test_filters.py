@@ -4,7 +4,7 @@ from itertools import combinations
 
 import oracle
 import pytest
-from checks import named
+from checks import FIXTURES, named
 from generated import random_case
 
 import sqlfuzzy
@@ -76,3 +76,10 @@ def test_filters_sorting_and_limits(mined):
         each for each in itemsets if item in each.items and each.length > 1
     ]
     assert itemsets[0].support == max(each.support for each in itemsets)
+
+
+def test_the_screen_says_whether_the_limit_or_the_filters_cut_the_list(cli):
+    cli("mine", FIXTURES / "penguins.csv")
+    assert "2 of" in (cut := cli("rules", FIXTURES / "penguins.csv", "--limit", 2).out)
+    assert "See more with --limit" in cut
+    assert "The filters leave out the rest." in cli("rules", FIXTURES / "penguins.csv", "--min-lift", 99).out

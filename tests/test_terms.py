@@ -113,3 +113,9 @@ def test_a_files_categories_stay_as_written():
 def test_a_spec_saved_on_windows(encoding):
     Path("spec.toml").write_bytes('[columns.age.terms]\r\n"âgé" = { rising = [45, 60] }\r\n'.encode(encoding))
     assert [item.term for item in sqlfuzzy.mine(FIXTURES / "paper.csv", spec="spec.toml").items()] == ["âgé"]
+
+
+@pytest.mark.parametrize(("name", "skipped"), [("PID", True), ("custId", True), ("PAID", False), ("bid", False)])
+def test_an_identifier_is_known_by_its_name(duck, name, skipped):
+    duck.create("t", {name: int, "x": int}, [{name: n * n, "x": n % 2} for n in range(40)])
+    assert (name not in tomllib.loads(sqlfuzzy.suggest(duck.source))["columns"]) == skipped

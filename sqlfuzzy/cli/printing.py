@@ -65,10 +65,11 @@ def _print_findings(run: Stored) -> None:
 
 
 def _print_listed(run: Stored, filter: RuleFilter, truths: bool = False) -> None:
-    rules, more = _listed(run, filter if filter.limit is not None else replace(filter, limit=SHOWN), truths)
+    limit = SHOWN if filter.limit is None else filter.limit
+    rules, more = _listed(run, replace(filter, limit=limit), truths)
     if rules:
         click.echo(screens.rules_table(rules, [*(name for name in run.measures if name == filter.sort), *more]) + "\n")
-    click.echo(_footer(run, len(rules), "rule"))
+    click.echo(_footer(run, len(rules), limit, "rule"))
 
 
 def print_itemsets(run: Stored, filter: ItemsetFilter, format: str) -> None:
@@ -77,10 +78,11 @@ def print_itemsets(run: Stored, filter: ItemsetFilter, format: str) -> None:
     elif format == "json":
         write(formats.itemsets_json(_head(run), read_itemsets(run, filter)))
     else:
-        itemsets = list(read_itemsets(run, filter if filter.limit is not None else replace(filter, limit=SHOWN)))
+        limit = SHOWN if filter.limit is None else filter.limit
+        itemsets = list(read_itemsets(run, replace(filter, limit=limit)))
         if itemsets:
             click.echo(screens.itemsets_table(itemsets) + "\n")
-        click.echo(_footer(run, len(itemsets), "itemset"))
+        click.echo(_footer(run, len(itemsets), limit, "itemset"))
 
 
 def write(lines: Iterator[str]) -> None:
@@ -92,11 +94,12 @@ def _head(run: Stored, *more: str) -> dict[str, Any]:
     return {"run": run.entry.name, **{key: run.details[key] for key in ("rows", "itemset_count", *more)}}
 
 
-def _footer(run: Stored, shown: int, noun: str) -> str:
+def _footer(run: Stored, shown: int, limit: int, noun: str) -> str:
     count = run.details[f"{noun}_count"]
     if shown == count:
         return f"Run {run.entry.name}: {counted(count, noun)}."
-    return f"Run {run.entry.name}: {shown:,} of {counted(count, noun)}. {_rest(run, noun)}"
+    rest = _rest(run, noun) if shown == limit else "The filters leave out the rest."
+    return f"Run {run.entry.name}: {shown:,} of {counted(count, noun)}. {rest}"
 
 
 def _rest(run: Stored, noun: str) -> str:

@@ -135,7 +135,10 @@ def _check_keys(db: Database, values: Ident | Sql, key: Column) -> None:
     [(rows, named, distinct)] = db.query("explain/key_counts", values=values, is_text=key.kind == "text")
     if distinct < rows:
         fault = f"is empty in {rows - named:,} rows" if named < rows else f"has {distinct:,} values in {rows:,} rows"
-        raise InputError(f"--predict needs a --key that is different in every row, and {key.name!r} {fault}.")
+        raise InputError(
+            f"--predict needs a --key that is different in every row, and {key.name!r} {fault}. "
+            "If there is none, number the rows with --query."
+        )
 
 
 def _create(db: Database, name: Ident, key: Column, layout: dict[str, str], select: Sql) -> None:

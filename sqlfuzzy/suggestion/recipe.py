@@ -30,7 +30,7 @@ _PART_NAMES = {
     "month": "January February March April May June July August September October November December".split(),  # noqa: SIM905
     "weekday": "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(),  # noqa: SIM905
 }
-_ID = re.compile(r"(?i:(^|[\W_])(id|key|uuid))$|[a-z](Id|ID)$")
+_ID = re.compile(r"(?i:(^|[\W_])(id|key|uuid))$|[a-z](Id|ID)$|^[A-Z]ID$")
 
 
 class Choice(NamedTuple):

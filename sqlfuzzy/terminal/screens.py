@@ -15,7 +15,7 @@ def rules_table(rules: Sequence[Rule], also: Iterable[str] = ()) -> str:
         (
             rule.rule,
             *map(percent, (rule.support, rule.confidence, rule.base_rate)),
-            f"{rule.lift:.2f}",
+            _measure("lift", rule.lift),
             *(_measure(name, rule.measures[name]) for name in more),
             rule.sentence,
         )
@@ -32,4 +32,6 @@ def itemsets_table(itemsets: Sequence[Itemset]) -> str:
 def _measure(name: str, value: float | None) -> str:
     if value is None:
         return "-"
+    if name.endswith("lift"):
+        return f"{value:.2f}"
     return percent(value) if name.endswith(("confidence", "support", "coverage")) else f"{value:.4g}"

@@ -42,6 +42,14 @@ def test_a_run_of_baskets_says_how_its_file_was_read(tmp_path):
     assert "Each line of shop.dat is a basket, with spaces between its items." in sqlfuzzy.mine("shop.dat").notes
 
 
+def test_too_many_quantities_for_categories(tmp_path):
+    (tmp_path / "sales.csv").write_text("cart,sku,n\n" + "".join(f"{n},a,{n + 1}\n{n},b,2\n" for n in range(1001)))
+    options = {"basket": "cart", "item": "sku", "quantity": "n"}
+    with pytest.raises(sqlfuzzy.LimitError, match="'a' comes in more than 1,000 quantities"):
+        sqlfuzzy.mine("sales.csv", spec={"columns": {"n": {"categories": True}}}, **options)
+    assert sqlfuzzy.mine("sales.csv", spec={"columns": {"b": {"categories": True}}}, **options).itemset_count == 1
+
+
 @pytest.mark.parametrize(("mined", "later"), [("shop.dat", "later.basket"), ("shop.txt", "later.txt")])
 def test_scoring_a_file_with_one_basket_on_each_line(tmp_path, mined, later):
     (tmp_path / mined).write_text("tea;milk\ntea;milk\nmilk\nmilk\nmilk\n")

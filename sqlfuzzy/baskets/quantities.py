@@ -16,6 +16,7 @@ from sqlfuzzy.suggestion.recipe import percentiles, terms_at
 from sqlfuzzy.terms import Attribute, Term, category
 
 MOST_CATEGORIES = 1_000_000
+MOST_OF_AN_ITEM = 1000  # each of its lines is compared with them all
 ANY_QUANTITY = Term("present", "between", (0, math.inf))
 PIECES_LAYOUT = {
     "item": "integer",
@@ -52,9 +53,9 @@ def asked_for(
 
 
 def with_terms(db: Database, asked: list[Attribute], amounts: Sql, selection: Selection) -> list[Attribute]:
-    modes = {each.mode for each in asked}
-    automatic = _automatic(db, amounts, selection) if "auto" in modes else {}
-    categories = _categories(db, amounts) if "categories" in modes else {}
+    automatic = _automatic(db, amounts, selection) if any(each.mode == "auto" for each in asked) else {}
+    by_value = {each.name for each in asked if each.mode == "categories"}
+    categories = _categories(db, amounts, by_value) if by_value else {}
     if degrees := {each.name for each in asked if any(term.shape == "degree" for term in each.terms)}:
         for name, most in sorted(db.query("baskets/above_one", amounts=amounts)):
             if name in degrees:
@@ -76,13 +77,18 @@ def _automatic(db: Database, amounts: Sql, selection: Selection) -> dict[str, tu
     return terms
 
 
-def _categories(db: Database, amounts: Sql) -> dict[str, tuple[Term, ...]]:
+def _categories(db: Database, amounts: Sql, wanted: Collection[str]) -> dict[str, tuple[Term, ...]]:
     rows = db.query("baskets/quantities", amounts=amounts, most=MOST_CATEGORIES + 1)
     if len(rows) > MOST_CATEGORIES:
         raise LimitError(f"The items come in more than {MOST_CATEGORIES:,} quantities, the limit for categories.")
     terms = defaultdict(list)
     for name, quantity in sorted(rows):
         terms[name].append(category(float(quantity)))
+        if name in wanted and len(terms[name]) > MOST_OF_AN_ITEM:
+            raise LimitError(
+                f"The item {name!r} comes in more than {MOST_OF_AN_ITEM:,} quantities, the limit for categories. "
+                "Give it `auto = true` or terms."
+            )
     return {name: tuple(each) for name, each in terms.items()}
 
 

@@ -5,6 +5,7 @@ With SQLFUZZY_TEST_EVERY_STATEMENT=1 it strikes before every statement that writ
 """
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -145,3 +146,18 @@ def test_a_killed_run_leaves_no_statement_going_once_it_is_dropped(engine):
     sqlfuzzy.drop(engine.source, "fuzzy1")
     eventually(lambda: not engine.busy_with("7777"))
     assert engine.objects() == {"t", "v", "sqlfuzzy_runs", "sqlfuzzy_objects"}
+
+
+def test_a_name_that_a_killed_run_never_took_is_not_its_own(patients):
+    patients.only("duckdb", "sqlite", "postgresql", "mysql", "firebird")
+    written = []
+    with before_each_write(lambda step, sql: written.append(sql)):
+        sqlfuzzy.mine(patients.source, **OLD)
+    number = next(at for at, sql in enumerate(written) if re.match(r"CREATE VIEW \S*kept_rules\W", sql))
+    sqlfuzzy.drop(patients.source, "kept")
+    for name in ("sqlfuzzy_runs", "sqlfuzzy_objects"):  # so that the same statements run again
+        patients.sql(f"DROP TABLE {name}")
+    assert mine_in_a_process(patients.source, OLD, number, kill_9) == -signal.SIGKILL
+    patients.sql("CREATE VIEW kept_rules AS SELECT age FROM patients")
+    sqlfuzzy.drop(patients.source, "kept")
+    assert patients.objects() == {"patients", "kept_rules", "sqlfuzzy_runs", "sqlfuzzy_objects"}

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from sqlfuzzy import names
 from sqlfuzzy.database import Database, Row
 from sqlfuzzy.errors import DatabaseError, InputError, listing, unknown
+from sqlfuzzy.render import Sql, literal
 
 FORMAT_VERSION = 1
 # A run only moves forward through these, so its latest entry is the one furthest along.
@@ -192,7 +193,15 @@ class Catalog:
     def record(self, entry: Entry, objects: Iterable[Owned], state: str) -> None:
         """Logs objects as `owned`, which must come before making them, or as `gone`."""
         with self.db.step(None):
-            self.db.insert(self._objects, [(entry.run_id, each.name, each.kind, state, each.seq) for each in objects])
+            self.db.insert(self._objects, [_object_row(entry, each, state) for each in objects])
+
+    def create(self, entry: Entry, owned: Owned, statement: Sql) -> None:
+        """Makes an object where DDL cannot be rolled back, so that a crash leaves it and its entry, or neither.
+
+        MySQL commits the entry as it starts on the DDL, which it then finishes with or without its client.
+        """
+        row = self.db.render.join(map(literal, _object_row(entry, owned, "owned")))
+        self.db.execute_together([self.db.render.sql.insert_values(self._objects, [row]), statement])
 
     def drop(self, entry: Entry) -> None:
         if entry.state == "running":
@@ -223,6 +232,10 @@ class Catalog:
         tables = sorted(name for name in existing if name.startswith(f"{entry.spare_name}_") and name not in views)
         for name in views + tables:
             self.db.run("objects/drop", name=self.db.ident(name), is_view=name in views)
+
+
+def _object_row(entry: Entry, owned: Owned, state: str) -> Row:
+    return entry.run_id, owned.name, owned.kind, state, owned.seq
 
 
 def spare_twin(entry: Entry, name: str) -> str:

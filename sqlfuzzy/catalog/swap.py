@@ -107,13 +107,14 @@ def _resume(catalog: Catalog, entry: Entry) -> Entry:
 def _move(catalog: Catalog, entry: Entry, moves: list[Move], done: set[str] | None = None) -> None:
     db = catalog.db
     owned = [Owned(move.name, move.kind, seq) for seq, move in enumerate(moves)]
-    # A name is logged just before it is taken, unless a rollback or a spare twin will show that it never was.
+    # A name is logged as it is taken, unless a rollback or a spare twin will show that it never was.
     late = [each for each in owned if each.kind == "view" or not db.dialect.renames_tables]
     late = [] if db.dialect.rolls_back_ddl else late
     catalog.record(entry, [each for each in owned if each not in late], "owned")
     for each, move in zip(owned, moves, strict=True):
         if move.name not in (done or ()):
+            statements = list(map(Sql, move.statements))
             if each in late:
-                catalog.record(entry, [each], "owned")
-            for statement in move.statements:
-                db.execute(Sql(statement))
+                catalog.create(entry, each, statements.pop(0))
+            for statement in statements:
+                db.execute(statement)

@@ -126,6 +126,11 @@ class Database(ABC):
         self._record(sql, len(rows), started)
         return rows
 
+    def execute_together(self, statements: Sequence[Sql]) -> None:
+        """Runs statements with no commit between them, on a server that allows that."""
+        for sql in statements:
+            self.execute(sql)
+
     def execute_all(self, statements: Sequence[Sql]) -> list[int]:
         """Runs statements that do not depend on each other, side by side where that helps."""
         return [self.execute(sql) for sql in statements]

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, TypeVar
@@ -128,18 +128,30 @@ class AlchemyDatabase(Database):
     def exclusively(self) -> Iterator[bool]:
         lock, unlock = self.render.sql.lock(self.schema), self.render.sql.unlock(self.schema)
         try:
-            self._in_transaction = self.dialect.rolls_back_ddl
-            if lock and self._fetch(lock) != [(1,)]:
-                raise DatabaseError("Another run has been holding the catalog for too long. Try again.")
-            yield bool(lock)
+            with self._transaction() if self.dialect.rolls_back_ddl else nullcontext():
+                if lock and self._fetch(lock) != [(1,)]:
+                    raise DatabaseError("Another run has been holding the catalog for too long. Try again.")
+                yield bool(lock)
+        finally:
+            if unlock:
+                with suppress(SqlfuzzyError):
+                    self._fetch(unlock)
+
+    def execute_together(self, statements: Sequence[Sql]) -> None:
+        with self._transaction():
+            super().execute_together(statements)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        try:
+            self._in_transaction = True
+            yield
             self._in_transaction = False
             self._committed(lambda: None)
         finally:
             self._in_transaction = False
             with suppress(SqlfuzzyError):
                 self._committed(lambda: self.connection.rollback())
-                if unlock:
-                    self._fetch(unlock)
 
     def _committed(self, work: Callable[[], T]) -> T:
         """Nothing stays open between statements, so that no lock is held while Python thinks."""

@@ -3,14 +3,17 @@
 import random
 import signal
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from sqlfuzzy.database import Row
 from sqlfuzzy.database.alchemy import AlchemyDatabase
 from sqlfuzzy.errors import DatabaseError
 from sqlfuzzy.render import Sql
+
+T = TypeVar("T")
 
 
 class FirebirdDatabase(AlchemyDatabase):
@@ -22,17 +25,24 @@ class FirebirdDatabase(AlchemyDatabase):
         super()._set_up()
 
     def _execute(self, sql: Sql) -> int:
+        once = partial(super()._execute, sql)
+        return once() if self._in_transaction else self._despite_conflicts(once)
+
+    def execute_together(self, statements: Sequence[Sql]) -> None:
+        self._despite_conflicts(partial(super().execute_together, statements))
+
+    def _despite_conflicts(self, work: Callable[[], T]) -> T:
         # Statements that make or drop different tables at once may still meet in the system tables.
         for _ in range(20):
             try:
-                return super()._execute(sql)
+                return work()
             except DatabaseError as error:
                 if "conflicts with concurrent update" not in str(error):
                     raise
                 # After a commit that failed, SQLAlchemy leaves the transaction open.
                 self.connection.dialect.do_rollback(self.connection.connection)
                 time.sleep(random.random() / 20)
-        return super()._execute(sql)
+        return work()
 
     def _row(self, values: Iterable[Any]) -> Row:
         # Categories are stored as bytes, which alone compare exactly.

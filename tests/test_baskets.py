@@ -11,7 +11,7 @@ from checks import assert_equals_oracle, assert_itemsets, assert_rules
 from generated import TNORMS, VALUES, random_term
 
 import sqlfuzzy
-from sqlfuzzy.baskets.counting import bitmaps, holdings, lists, masks, merging
+from sqlfuzzy.baskets.counting import bitmaps, holdings, lists, masks, merging, method
 
 COLUMNS = {"basket": "cart", "item": "sku"}
 TYPES = {"cart": int, "sku": str, "n": float}
@@ -137,7 +137,7 @@ def test_masks_take_63_items_and_no_more(engine):
 @pytest.mark.parametrize("plans", [["masks", "masks", "lists", "lists"], ["masks", "lists", "bitmaps", "bitmaps"]])
 def test_one_plan_takes_over_from_another(engine, plans, few_lines, monkeypatch):
     engine.only("duckdb", *["sqlite", "postgresql", "mysql", "trino"] * bool(few_lines))
-    monkeypatch.setattr(lists, "FEW_LINES", few_lines)
+    monkeypatch.setattr(method, "FEW_LINES", few_lines)
     for kind in (masks.Masks, lists.Lists, bitmaps.Bitmaps):
         monkeypatch.setattr(kind, "cost", lambda self, level, _: self.name != plans[level.k - 2])
     rng = random.Random(2)

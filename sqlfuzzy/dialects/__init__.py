@@ -55,6 +55,7 @@ class Dialect:
     views_read_attached: bool = True  # a view may read a database that is attached to its own
     needs_indexes: bool = True  # joins are slow without them
     indexes_text: bool = False  # joins on text need one too, and it takes text of any length
+    slow_statements: bool = False  # starting one takes longer than counting a small table
     has_lists: bool = False  # DuckDB's list functions
     needs_statistics: bool = False  # its planner knows nothing of a new table
     underflow_raises: bool = False

@@ -11,4 +11,5 @@ DIALECT = Dialect(
     creates_as_select=True,
     renames_tables=True,
     needs_indexes=False,
+    slow_statements=True,
 )

@@ -10,8 +10,6 @@ from sqlfuzzy.mining.data import Level
 from sqlfuzzy.mining.job import Job
 from sqlfuzzy.render import Ident, Sql, numbered
 
-# Up to here a column store gains by keeping each level's work for the next. Past it, that takes too much room.
-FEW_LINES = 500_000
 # Costs, as in Method.cost: of an itemset in a basket, on a column store and on a row store.
 STEP, INDEXED_STEP = 5, 20
 
@@ -35,7 +33,9 @@ class Lists(Method):
     def totals(self, level: Level) -> Sql:
         if level.k == 2 and (merged := merge_equal_baskets(self.job, self.holdings, self.used(level))):
             self.holdings, self.slices = merged, slices(self.job, merged.basket_count, merged.size)
-        if self.job.db.dialect.needs_indexes or (level.k > 2 and self.holdings.size <= FEW_LINES):
+        dialect = self.job.db.dialect
+        # A column store too gains by keeping each level's work for the next, while that takes little room.
+        if dialect.needs_indexes or (level.k > 2 and self.is_small and not dialect.slow_statements):
             return self.of_candidates(level, self._stepwise(level))
         if len(self.slices) == 1:
             return self.of_candidates(level, self._streamed(level, None))

@@ -28,6 +28,8 @@ class Masks(Method):
         return self.counts_bits and not self.holdings.fuzzy and self.first.frequent_count <= BITS
 
     def cost(self, level: Level, occurrences: Sequence[float]) -> float:
+        if self.is_small and self.job.db.dialect.slow_statements:
+            return math.inf
         (_, count), length = self._taken, occurrences[0]
         rows = count * length if level.k == 2 else count  # at first, nothing is taken yet
         made = rows * length / level.k

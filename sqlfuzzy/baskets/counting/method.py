@@ -11,6 +11,7 @@ from sqlfuzzy.mining.job import Job
 from sqlfuzzy.render import Sql, numbered
 
 BITS = 63  # what a signed BIGINT holds
+FEW_LINES = 500_000
 
 
 class Method(ABC):
@@ -21,6 +22,10 @@ class Method(ABC):
         self.job, self.holdings, self.least, self.first = job, holdings, least, first
         self.slices = slices(job, holdings.basket_count, holdings.size)
         self.counts_bits = hasattr(job.db.render.sql, "bit_count")
+
+    @property
+    def is_small(self) -> bool:
+        return self.holdings.size <= FEW_LINES
 
     def can_count(self) -> bool:
         return True

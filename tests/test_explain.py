@@ -10,9 +10,10 @@ from checks import FIXTURES
 from generated import TNORMS, random_case
 
 import sqlfuzzy
-from sqlfuzzy.explain.ranges import plain_ranges
+from sqlfuzzy.explain.ranges import ranges_in
 from sqlfuzzy.explain.recompute import Parts, item_parts, rule_select, select_from_parts
 from sqlfuzzy.render import Sql
+from sqlfuzzy.run.values import reread
 
 PAPER = {"spec": FIXTURES / "paper.toml", "min_support": 0.46, "min_confidence": 0.7}
 OLD_NORMAL = {"antecedent": "age=old", "consequent": "sugar=normal"}
@@ -47,6 +48,11 @@ def random_run(engine, seed, tnorm="product", weighted=False, **more):
     settings |= {"min_support": 0.01, "min_confidence": 0, "weight": "w" if weighted else None, **more}
     run = sqlfuzzy.mine(engine.source, "t", spec=spec, tnorm=tnorm, **settings)
     return run, rows, spec, weights, oracle.fuzzify(rows, spec, settings["threshold"])
+
+
+def plain_ranges(run):
+    with run._open() as stored, reread(stored, stored.all_items) as values:
+        return ranges_in(stored, values, stored.all_items)
 
 
 def test_the_worked_example_in_plain_ranges(patients):
@@ -104,8 +110,7 @@ def test_an_explanation_equals_the_oracle(engine, tnorm):
 @pytest.mark.parametrize("seed", range(4))
 def test_plain_ranges_are_the_runs_of_values_that_reach_w(engine, seed):
     run, rows, spec, _, degrees = random_run(engine, f"ranges {seed}", max_length=1)
-    with run._open() as stored:
-        found = plain_ranges(stored, stored.all_items)
+    found = plain_ranges(run)
     curves = [item for item in found if item.definition.shape != "values"]
     assert curves
     for item in curves:
@@ -130,8 +135,7 @@ def test_plain_ranges_in_words(duck):
     columns = {"x": numbers, "c": texts}
     spec = {name: {"terms": {term: each[0] for term, each in terms.items()}} for name, terms in columns.items()}
     run = sqlfuzzy.mine(duck.source, spec={"columns": spec})
-    with run._open() as stored:
-        found = {item.term: str(plain) for item, plain in plain_ranges(stored, stored.all_items).items()}
+    found = {item.term: str(plain) for item, plain in plain_ranges(run).items()}
     assert found == {term: each[1] for term, each in (numbers | texts).items()}
     told = run.explain(antecedent=["x=ends", "c=two"], consequent="c=other")
     assert told.to_dict()["plain"] == "(x ≤ 3 or x ≥ 7) and c in (a, b) ⇒ c ≠ a"

@@ -8,7 +8,6 @@ from typing import Any
 from sqlfuzzy.chunks import chunks
 from sqlfuzzy.render import Ident, Sql
 from sqlfuzzy.run.stored import Stored
-from sqlfuzzy.run.values import reread
 from sqlfuzzy.terms import Item, as_text
 
 _ITEMS_IN_A_SCAN = 200
@@ -49,15 +48,6 @@ class Plain:
 def in_plain_words(side: Iterable[Plain]) -> str:
     side = list(side)
     return " and ".join(f"({each})" if len(side) > 1 and len(each.ranges or ()) > 1 else str(each) for each in side)
-
-
-def plain_ranges(run: Stored, items: Iterable[Item]) -> dict[Item, Plain]:
-    """Reads the source once, if any term is a curve. Raises SourceGoneError if it cannot."""
-    items = list(items)
-    if curves := [item for item in items if item.definition.points]:
-        with reread(run, curves) as values:
-            return ranges_in(run, values, items)
-    return without_ranges(run, items)
 
 
 def without_ranges(run: Stored, items: Iterable[Item]) -> dict[Item, Plain]:

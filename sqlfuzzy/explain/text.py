@@ -8,10 +8,9 @@ from sqlfuzzy import terms
 from sqlfuzzy.explain.explanation import Example, Explanation
 from sqlfuzzy.explain.ranges import in_plain_words
 from sqlfuzzy.records import in_words
-from sqlfuzzy.terminal import aligned, inert, percent
+from sqlfuzzy.terminal import aligned, inert, measure, percent
 from sqlfuzzy.terms import Term
 
-_SHARES = ("support", "confidence", "coverage", "base_rate")
 # Characters. A longer SELECT would scroll the rest away.
 _LONGEST_ON_A_SCREEN = 1500
 
@@ -86,27 +85,17 @@ def _measures(told: Explanation) -> str:
     columns = {"fuzzy": told.measures, "fuzzy now": told.measures_now, "plain": told.crisp_measures}
     columns = {title: measures for title, measures in columns.items() if measures}
     rows = [
-        [name.replace("_", " "), *(_number(name, each[name]) if name in each else "" for each in columns.values())]
+        [name.replace("_", " "), *(measure(name, each[name]) if name in each else "" for each in columns.values())]
         for name in told.measures
     ]
     return aligned(["", *columns], rows, left=[""]) if rows else ""
-
-
-def _number(name: str, value: float | None) -> str:
-    if value is None:
-        return "-"
-    if name.endswith("lift"):
-        return f"{value:.2f}"
-    if name.endswith("count"):
-        return f"{value:,.1f}".removesuffix(".0")
-    return percent(value) if name.endswith(_SHARES) else f"{value:.4g}"
 
 
 def _simpler(told: Explanation) -> str:
     rows = [
         (
             each.rule,
-            *(_number(name, getattr(each, name)) for name in ("support", "confidence", "lift")),
+            *(measure(name, getattr(each, name)) for name in ("support", "confidence", "lift")),
             in_words(each.antecedent) or "(no condition)",
         )
         for each in told.simpler

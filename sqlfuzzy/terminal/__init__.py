@@ -35,6 +35,16 @@ def percent(share: float | None) -> str:
     return f"{share:.1%}" if share >= 0.01 or not share else f"{100 * share:.2g}%"
 
 
+def measure(name: str, value: float | None) -> str:
+    if value is None:
+        return "-"
+    if name.endswith("lift"):
+        return f"{value:.2f}"
+    if name.endswith("count"):
+        return f"{value:,.1f}".removesuffix(".0")
+    return percent(value) if name.endswith(("support", "confidence", "coverage", "base_rate")) else f"{value:.4g}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import signal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from checks import FIXTURES  # noqa: E402
 
 from sqlfuzzy.cli import exit_status  # noqa: E402
 
+# A shell starts background jobs with SIGINT ignored, and the tests of Ctrl-C would never see theirs.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 DATA = Path(os.environ["SQLFUZZY_DATA"]).resolve() if os.environ.get("SQLFUZZY_DATA") else None
 
 

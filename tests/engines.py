@@ -62,6 +62,12 @@ class Engine:
                 cursor.executemany(f"INSERT INTO {table} VALUES ({marks})", rows)
                 connection.commit()
 
+    def update(self, table, column, value):
+        self.sql(f"UPDATE {table} SET {column} = {value}")
+
+    def empty(self, table):
+        self.sql(f"DELETE FROM {table}")
+
     def objects(self):
         return {name for (name,) in self.sql(self.listing)}
 
@@ -261,6 +267,20 @@ class Trino(Server):
         for start in range(0, len(rows), 2000):
             values = ", ".join(f"({', '.join(map(value, row))})" for row in rows[start : start + 2000])
             self.sql(f"INSERT INTO {table} SELECT {casts} FROM (VALUES {values}) v ({columns})")
+
+    def update(self, table, column, value):
+        names = [name for name, *_ in self.sql(f"DESCRIBE {table}")]
+        columns = ", ".join(f"CAST({value} AS BIGINT) AS {name}" if name == column else name for name in names)
+        self._rewrite(table, f"SELECT {columns} FROM {table}")
+
+    def empty(self, table):
+        self._rewrite(table, f"SELECT * FROM {table} WHERE false")
+
+    def _rewrite(self, table, select):
+        """The memory connector has no UPDATE or DELETE."""
+        self.sql(f"CREATE TABLE rewritten AS {select}")
+        self.sql(f"DROP TABLE {table}")
+        self.sql(f"ALTER TABLE rewritten RENAME TO {table}")
 
     def remove(self):
         for name, kind in self.sql(

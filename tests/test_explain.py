@@ -221,17 +221,17 @@ def test_every_rule_is_found_or_has_the_right_reason(duck):
 def test_a_changed_source_and_a_source_that_is_gone(patients):
     run = sqlfuzzy.mine(patients.source, "patients", **PAPER)
     before = run.explain(**OLD_NORMAL)
-    patients.sql("UPDATE patients SET sugar = 0 WHERE age = 68")
+    patients.update("patients", "sugar", "CASE WHEN age = 68 THEN 0 ELSE sugar END")
     told = run.explain(**OLD_NORMAL)
     assert (told.source, told.measures["support"]) == ("changed", before.measures["support"])
     assert told.measures_now["support"] == pytest.approx(9.03 / 13)
     assert "has changed" in str(told)
-    patients.sql("UPDATE patients SET sugar = 0")
+    patients.update("patients", "sugar", "0")
     late = run.explain(antecedent="heart=yes", consequent="sugar=normal")
     assert [each.reason for each in late.missed] == ["When it was mined, its support was below the minimum of 0.46."]
 
-    for statement in ("DELETE FROM patients", "DROP TABLE patients"):
-        patients.sql(statement)
+    for lose in (lambda: patients.empty("patients"), lambda: patients.sql("DROP TABLE patients")):
+        lose()
         told = run.explain(**OLD_NORMAL)
         assert (told.source, told.rule, told.rows_for, told.truths) == ("gone", before.rule, [], {})
         assert told.measures == pytest.approx(before.measures)

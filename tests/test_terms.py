@@ -119,3 +119,15 @@ def test_a_spec_saved_on_windows(encoding):
 def test_an_identifier_is_known_by_its_name(duck, name, skipped):
     duck.create("t", {name: int, "x": int}, [{name: n * n, "x": n % 2} for n in range(40)])
     assert (name not in tomllib.loads(sqlfuzzy.suggest(duck.source))["columns"]) == skipped
+
+
+@pytest.mark.parametrize("spec", [None, {"columns": {"x": {"categories": True}, "y": {"categories": True}}}])
+def test_infinity_is_no_category(engine, spec):
+    engine.only("duckdb", "sqlite", "postgresql")
+    values = [1.0, 1.0, 2.0, float("inf"), float("-inf"), 1.7e308]
+    engine.create("t", {"x": float, "y": str}, [{"x": x, "y": "ab"[n % 2]} for n, x in enumerate(values)])
+    run = sqlfuzzy.mine(engine.source, "t", spec=spec)
+    found = {str(each.items[0]): each.support * 6 for each in run.itemsets(max_length=1, containing="x")}
+    assert found == pytest.approx({"x is 1": 2, "x is 2": 1})
+    assert "x: infinity is no category, so it counts as missing." in run.notes
+    assert run.explain(antecedent="x=2", consequent="y=a").measures["confidence"] == 1

@@ -51,6 +51,8 @@ def choose_terms(
     found = db.fetch_all([db.render("suggest/categories", rows=rows, o=o, most=MOST_CATEGORIES + 1) for o in unknown])
     for (o, attribute), values in zip(unknown.items(), found, strict=True):
         categories = Categories(values)
+        if categories.has_infinity:
+            note(f"{attribute.name}: infinity is no category, so it counts as missing.")
         if attribute.mode == "auto":
             choices[attribute.name] = for_text(attribute, categories, rows)
             attribute = _chosen(attribute, choices[attribute.name])

@@ -10,7 +10,10 @@ class Categories:
     """A column's values, each with the sum of its rows' weights, and how many rows have any."""
 
     def __init__(self, rows: list[Row]) -> None:
-        self.totals: dict[str | float, float] = {value: float(total) for value, total, _ in rows}
+        # No spec can list a number this large.
+        listed = [row for row in rows if isinstance(row[0], str) or abs(row[0]) < 1e300]
+        self.has_infinity = len(listed) < len(rows)
+        self.totals: dict[str | float, float] = {value: float(total) for value, total, _ in listed}
         self.row_count = sum(count for *_, count in rows)
 
 

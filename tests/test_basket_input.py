@@ -50,7 +50,7 @@ def test_too_many_quantities_for_categories(tmp_path):
     assert sqlfuzzy.mine("sales.csv", spec={"columns": {"b": {"categories": True}}}, **options).itemset_count == 1
 
 
-@pytest.mark.parametrize(("mined", "later"), [("shop.dat", "later.basket"), ("shop.txt", "later.txt")])
+@pytest.mark.parametrize(("mined", "later"), [("shop.dat", "later.basket"), ("shop.2024.txt", "later.TXT")])
 def test_scoring_a_file_with_one_basket_on_each_line(tmp_path, mined, later):
     (tmp_path / mined).write_text("tea;milk\ntea;milk\nmilk\nmilk\nmilk\n")
     (tmp_path / later).write_text("jam\n\nbread, white;tea\ntea\n")

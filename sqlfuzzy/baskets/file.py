@@ -50,8 +50,10 @@ def rows_to_mine(source: Source, db: Database, table: str | None, selection: Sel
 
 def is_like(source: Source, mined: str) -> bool:
     """Whether this is a file with one basket on each line, given that the file `mined` is."""
-    suffixes = [set(Path(name.lower()).suffixes[-2:]) for name in (source.data_file or "", mined)]
-    return _is_text_file(source) and (suffixes[0] == suffixes[1] or bool(suffixes[0] & _SUFFIXES))
+    from sqlfuzzy.sources.files.packing import inner_suffix
+
+    its, known = (inner_suffix(Path(name), look_inside=False) for name in (source.data_file or "", mined))
+    return _is_text_file(source) and its in {known, *_SUFFIXES}
 
 
 def _is_text_file(source: Source) -> bool:

@@ -11,7 +11,14 @@ import duckdb
 from timing import best_of, timed
 from workloads import export
 
-SUPPORTS = {"chess": 0.6, "groceries": 0.001, "retail": 0.001, "mushroom": 0.2, "income_items": 0.05, "adult_items": 0.05}
+SUPPORTS = {
+    "chess": 0.6,
+    "groceries": 0.001,
+    "retail": 0.001,
+    "mushroom": 0.2,
+    "income_items": 0.05,
+    "adult_items": 0.05,
+}
 RACE = ["--basket", "basket", "--item", "item", "--min-confidence", 0.9, "--max-consequent", 1, "--max-length", 0]
 # Each basket is half of one retail basket and half of another, both drawn at random, so that few are equal.
 LARGE = """

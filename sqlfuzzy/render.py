@@ -122,6 +122,10 @@ class Renderer:
     def join(self, values: Iterable[object], separator: str = ", ") -> Sql:
         return Sql(str(separator).join(map(self.spell, values)))
 
+    def row(self, values: Iterable[object]) -> Sql:
+        """Values as the literals of one row of an INSERT."""
+        return self.join(map(literal, values))
+
 
 def numbered(prefix: str, numbers: int | Iterable[int]) -> list[Sql]:
     """Our own column names: `numbered("p.i", 2)` is p.i1, p.i2, and `numbered("d", [3, 6])` is d3, d6."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlfuzzy.decoding import decode
 from sqlfuzzy.errors import InputError, unknown
-from sqlfuzzy.terms import CURVES, DATE_PARTS, HEDGES, SHAPES, Attribute, Term
+from sqlfuzzy.terms import BEYOND, CURVES, DATE_PARTS, HEDGES, SHAPES, Attribute, Term
 
 SPEC_VERSION = 1
 Spec = str | os.PathLike[str] | Mapping[str, Any]
@@ -122,8 +122,7 @@ def _table(entry: object, where: str, allowed: Collection[str] | None = None) ->
 
 
 def _is_number(value: Any) -> bool:
-    # The bound keeps the distance between two break points finite.
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < BEYOND
 
 
 def _is_degree(value: Any) -> bool:

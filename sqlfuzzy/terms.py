@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 # The minimums and w forgive this much rounding, as a share of their own size.
 TOLERANCE = 1e-9
+# Every number in a term is smaller than this, which keeps the distance between two break points finite.
+BEYOND = 1e300
 HEDGES = ("very", "somewhat", "not")
 DATE_PARTS = ("year", "quarter", "month", "day", "weekday", "hour", "minute")
 # The degree at each break point. A curve is linear between its break points and level beyond its ends.

@@ -13,7 +13,7 @@ from sqlfuzzy.fuzzify.attributes import reading
 from sqlfuzzy.render import Sql
 from sqlfuzzy.settings import Selection
 from sqlfuzzy.suggestion.recipe import percentiles, terms_at
-from sqlfuzzy.terms import Attribute, Term, category
+from sqlfuzzy.terms import BEYOND, Attribute, Term, category
 
 MOST_CATEGORIES = 1_000_000
 MOST_OF_AN_ITEM = 1000  # each of its lines is compared with them all
@@ -23,7 +23,6 @@ PIECES_LAYOUT = {
     **dict.fromkeys(("x0", "x1", "at_x0", "y0", "y1", "least_degree"), "double"),
     "hedges": "integer",
 }
-_BEYOND = 1e300  # no quantity and no break point is this large
 
 
 def asked_for(
@@ -100,8 +99,8 @@ def pieces(term: Term) -> Iterator[Row]:
     if term.shape == "values":
         points = [(float(x), y) for x in sorted(set(term.arguments)) for y in (0.0, 1.0, 0.0)]
     else:
-        points = [(max(-_BEYOND, min(x, _BEYOND)), y) for x, y in term.points]
-    points = [(-_BEYOND, points[0][1]), *points, (_BEYOND, points[-1][1])]
+        points = [(max(-BEYOND, min(x, BEYOND)), y) for x, y in term.points]
+    points = [(-BEYOND, points[0][1]), *points, (BEYOND, points[-1][1])]
     tops: dict[float, float] = {}
     for x, y in points:
         tops[x] = max(y, tops.get(x, y))

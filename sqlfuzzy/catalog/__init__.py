@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from sqlfuzzy import names
 from sqlfuzzy.database import Database, Row
 from sqlfuzzy.errors import DatabaseError, InputError, listing, unknown
-from sqlfuzzy.render import Sql, literal
+from sqlfuzzy.render import Sql
 
 FORMAT_VERSION = 1
 # A run only moves forward through these, so its latest entry is the one furthest along.
@@ -200,7 +200,7 @@ class Catalog:
 
         MySQL commits the entry as it starts on the DDL, which it then finishes with or without its client.
         """
-        row = self.db.render.join(map(literal, _object_row(entry, owned, "owned")))
+        row = self.db.render.row(_object_row(entry, owned, "owned"))
         self.db.execute_together([self.db.render.sql.insert_values(self._objects, [row]), statement])
 
     def drop(self, entry: Entry) -> None:

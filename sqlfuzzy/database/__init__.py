@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from sqlfuzzy.dialects import Dialect
-from sqlfuzzy.render import Ident, Renderer, Sql, literal
+from sqlfuzzy.render import Ident, Renderer, Sql
 
 Row = tuple[Any, ...]
 # A column's name, and a key of `Dialect.types`.
@@ -145,7 +145,7 @@ class Database(ABC):
         return self.fetch(self.render(template, **context))
 
     def insert(self, table: Ident, rows: Iterable[Row]) -> None:
-        spelled = (self.render.join(map(literal, row)) for row in rows)
+        spelled = map(self.render.row, rows)
         while batch := list(islice(spelled, self.dialect.most_values)):
             self.execute(self.render.sql.insert_values(table, batch))
 

@@ -11,7 +11,7 @@ from sqlfuzzy.database import Column, Database, Kind, Row, kind_by_name
 from sqlfuzzy.database.alchemy import AlchemyDatabase
 from sqlfuzzy.database.urls import without_secrets
 from sqlfuzzy.errors import DatabaseError, InputError, SqlfuzzyError
-from sqlfuzzy.render import Ident, Sql, literal
+from sqlfuzzy.render import Ident, Sql
 
 # Half of query.max-length's default, in characters.
 LONGEST_INSERT = 500_000
@@ -73,7 +73,7 @@ class TrinoDatabase(AlchemyDatabase):
         batch: list[Row] = []
         length = 0
         for row in rows:
-            size = len(self.render.join(map(literal, row))) + len("),\n(")
+            size = len(self.render.row(row)) + len("),\n(")
             if batch and length + size > LONGEST_INSERT:
                 super().insert(table, batch)
                 batch, length = [], 0

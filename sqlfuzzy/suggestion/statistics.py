@@ -1,6 +1,7 @@
 """What the database reports about one column."""
 
 from sqlfuzzy.database import Row
+from sqlfuzzy.terms import BEYOND
 
 GRID = 1000
 MOST_CATEGORIES = 100_000
@@ -10,8 +11,7 @@ class Categories:
     """A column's values, each with the sum of its rows' weights, and how many rows have any."""
 
     def __init__(self, rows: list[Row]) -> None:
-        # No spec can list a number this large.
-        listed = [row for row in rows if isinstance(row[0], str) or abs(row[0]) < 1e300]
+        listed = [row for row in rows if isinstance(row[0], str) or abs(row[0]) < BEYOND]
         self.has_infinity = len(listed) < len(rows)
         self.totals: dict[str | float, float] = {value: float(total) for value, total, _ in listed}
         self.row_count = sum(count for *_, count in rows)

@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
 from checks import FIXTURES
 from mishaps import before_each_write, before_first, ctrl_c
 
@@ -68,6 +69,36 @@ def test_two_runs_at_once(patients):
         runs = list(pool.map(lambda _: mine(patients), range(3)))
     assert len({run.name for run in runs}) == 3
     assert [len(run.rules()) for run in runs] == [4, 4, 4]
+
+
+def test_others_make_tables_at_the_same_moment(patients):
+    """One of them wins. The other loses, as the run does, and leaves the run's connection a wrong table number."""
+    patients.only("firebird")
+    from firebird.driver import DatabaseError as Conflict
+
+    def note(_connection, _cursor, statement, *_):
+        if statement.startswith("CREATE TABLE") and "_rows_" in statement:
+            made.append(statement)
+
+    made = []
+    engine = sa.create_engine(patients.source)
+    commit = engine.dialect.do_commit
+
+    def do_commit(connection):
+        if len(made) != 1 or "winner" in patients.objects():
+            return commit(connection)
+        with patients.connect() as loser:
+            loser.execute_immediate("CREATE TABLE loser (x INTEGER)")
+            patients.create("winner", {"x": int}, [])
+            with pytest.raises(Conflict, match="concurrent update"):
+                loser.commit()
+            return commit(connection)
+
+    sa.event.listen(engine, "before_cursor_execute", note)
+    engine.dialect.do_commit = do_commit
+    run = mine(engine)
+    assert (len(made), run.rows, len(run.rules())) == (2, 13, 4)
+    assert patients.sql("SELECT 1 FROM mon$transactions WHERE mon$attachment_id <> CURRENT_CONNECTION") == []
 
 
 def test_a_name_is_taken_while_its_run_is_going(patients):

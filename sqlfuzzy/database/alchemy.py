@@ -175,8 +175,12 @@ class AlchemyDatabase(Database):
         if self._lost:
             raise DatabaseError(self._lost)
         if self.connection.invalidated:  # by Ctrl-C inside the driver, and the run has yet to clean up
-            self.connection = _new_connection(self.connection.engine)
-            self._set_up()
+            self._reconnect()
+
+    def _reconnect(self) -> None:
+        _discard(self.connection)
+        self.connection = _new_connection(self.connection.engine)
+        self._set_up()
 
     def _patiently(self, work: Callable[[], T]) -> T:
         return self._waiter(work) if self._waiter else work()

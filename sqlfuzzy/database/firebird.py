@@ -14,6 +14,7 @@ from sqlfuzzy.errors import DatabaseError
 from sqlfuzzy.render import Sql
 
 T = TypeVar("T")
+_ATTEMPTS = 30
 
 
 class FirebirdDatabase(AlchemyDatabase):
@@ -32,17 +33,19 @@ class FirebirdDatabase(AlchemyDatabase):
         self._despite_conflicts(partial(super().execute_together, statements))
 
     def _despite_conflicts(self, work: Callable[[], T]) -> T:
-        # Statements that make or drop different tables at once may still meet in the system tables.
-        for _ in range(20):
+        """Of two clients that make a table at once, one fails at its commit, whatever the names."""
+        attempt = 0
+        while True:
             try:
                 return work()
             except DatabaseError as error:
-                if "conflicts with concurrent update" not in str(error):
+                if self._lost:
                     raise
-                # After a commit that failed, SQLAlchemy leaves the transaction open.
-                self.connection.dialect.do_rollback(self.connection.connection)
-                time.sleep(random.random() / 20)
-        return work()
+                # A failed commit leaves its transaction open, and wrong table numbers in the connection's cache.
+                self._reconnect()
+                if "conflicts with concurrent update" not in str(error) or (attempt := attempt + 1) == _ATTEMPTS:
+                    raise
+                time.sleep(random.random() * attempt / 10)
 
     def _row(self, values: Iterable[Any]) -> Row:
         # Categories are stored as bytes, which alone compare exactly.

@@ -149,11 +149,12 @@ def test_a_killed_run_leaves_no_statement_going_once_it_is_dropped(engine):
 
 
 def test_a_name_that_a_killed_run_never_took_is_not_its_own(patients):
-    patients.only("duckdb", "sqlite", "postgresql", "mysql", "firebird")
     written = []
     with before_each_write(lambda step, sql: written.append(sql)):
         sqlfuzzy.mine(patients.source, **OLD)
-    number = next(at for at, sql in enumerate(written) if re.match(r"CREATE VIEW \S*kept_rules\W", sql))
+    number = next(
+        at for at, sql in enumerate(written) if re.match(r"(CREATE VIEW|(RENAME|ALTER) .* TO) \S*kept_rules\b", sql)
+    )
     sqlfuzzy.drop(patients.source, "kept")
     for name in ("sqlfuzzy_runs", "sqlfuzzy_objects"):  # so that the same statements run again
         patients.sql(f"DROP TABLE {name}")

@@ -321,3 +321,29 @@ def test_an_earlier_replacement_is_over_before_the_later_one_lets_go(patients, m
         mine(patients, name="r", replace=True)
     assert seen[0] == "dropping"
     assert (len(sqlfuzzy.open_run(patients.source, "r").rules()), states(patients)) == (3, [("r", "finished")])
+
+
+def test_a_run_that_is_replaced_just_as_it_starts_to_swap_leaves_its_successor_whole(patients):
+    patients.only("firebird", "trino")  # the others hold a lock here
+    mine(patients, name="r")
+    before = patients.objects()
+    later = before_first("'swapping'", lambda: mine(patients, name="r", replace=True, min_confidence=0.7))
+    with later, pytest.raises(DatabaseError, match="dropped or replaced"):
+        mine(patients, name="r", replace=True)
+    assert (len(sqlfuzzy.open_run(patients.source, "r").rules()), states(patients)) == (3, [("r", "finished")])
+    assert patients.objects() == before
+
+
+def test_a_run_gives_way_to_one_that_is_swapping(patients):
+    patients.only("firebird", "trino")
+
+    def later():
+        with pytest.raises(InputError, match="Another run is replacing"):
+            mine(patients, name="r", replace=True)
+
+    mine(patients, name="r")
+    before = patients.objects()
+    with before_first("'gone'", later):
+        mine(patients, name="r", replace=True, min_confidence=0.7)
+    assert (len(sqlfuzzy.open_run(patients.source, "r").rules()), states(patients)) == (3, [("r", "finished")])
+    assert patients.objects() == before

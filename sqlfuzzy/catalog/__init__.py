@@ -196,10 +196,7 @@ class Catalog:
             self.db.insert(self._objects, [_object_row(entry, each, state) for each in objects])
 
     def create(self, entry: Entry, owned: Owned, statement: Sql) -> None:
-        """Makes an object where DDL cannot be rolled back, so that a crash leaves it and its entry, or neither.
-
-        MySQL commits the entry as it starts on the DDL, which it then finishes with or without its client.
-        """
+        """Makes an object on an engine that cannot rename, so that a crash leaves it and its entry, or neither."""
         row = self.db.render.row(_object_row(entry, owned, "owned"))
         self.db.execute_together([self.db.render.sql.insert_values(self._objects, [row]), statement])
 
@@ -218,8 +215,8 @@ class Catalog:
             self.log(entry, "dropping")
         existing = self.existing()
         for each in reversed(objects):
-            # A table that still has its spare name never got its real one, which somebody else may have taken since.
-            never_renamed = self.db.dialect.renames_tables and spare_twin(entry, each.name) in existing
+            # An object that still has its spare name never got its real one, which somebody else may have taken since.
+            never_renamed = self.db.dialect.renames_tables and spare_twin(entry, each.name, each.kind) in existing
             if each.name in existing and not never_renamed:
                 self.db.run("objects/drop", name=self.db.ident(each.name), is_view=each.kind == "view")
             if not at_once:
@@ -228,7 +225,7 @@ class Catalog:
         self.log(entry, "dropped")
 
     def remove_spare(self, entry: Entry, existing: set[str]) -> None:
-        views = sorted((name for name in existing if re.fullmatch(rf"{entry.spare_name}_v\d+", name)), reverse=True)
+        views = sorted((name for name in existing if name.startswith(f"{entry.spare_name}_v_")), reverse=True)
         tables = sorted(name for name in existing if name.startswith(f"{entry.spare_name}_") and name not in views)
         for name in views + tables:
             self.db.run("objects/drop", name=self.db.ident(name), is_view=name in views)
@@ -238,8 +235,9 @@ def _object_row(entry: Entry, owned: Owned, state: str) -> Row:
     return entry.run_id, owned.name, owned.kind, state, owned.seq
 
 
-def spare_twin(entry: Entry, name: str) -> str:
-    return entry.spare_name + name.removeprefix(entry.name)
+def spare_twin(entry: Entry, name: str, kind: str) -> str:
+    """What an object is called before it gets its real name. A view's name shows that it is one, to `drop`."""
+    return entry.spare_name + "_v" * (kind == "view") + name.removeprefix(entry.name)
 
 
 def _refusal(error: DatabaseError, what: str) -> Exception:

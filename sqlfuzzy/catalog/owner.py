@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from sqlfuzzy.catalog import Catalog, Entry
+from sqlfuzzy.catalog import Catalog, Entry, spare_twin
 from sqlfuzzy.catalog.swap import Move, dropped_meanwhile, finish_swap, swap_in
 from sqlfuzzy.database import Database, Layout
 from sqlfuzzy.errors import DatabaseError, SqlfuzzyError
@@ -82,7 +82,7 @@ class Owner:
 
     def _add(self, made: _Made) -> Ident:
         assert made.suffix is not None
-        name = self.ident(made.suffix if made.view is None else f"v{self._next():04}")
+        name = self.ident(made.suffix if made.view is None else f"v_{self._next():04}")
         self._made[name] = made
         self._suffixes[str(self.db.render.spell(name))] = made.suffix
         return name
@@ -164,11 +164,10 @@ class Owner:
     def _move(self, spare: Ident, made: _Made, suffix: str) -> Move:
         db, name = self.db, self._real(suffix)
         if made.view is not None:
-            statement = db.render("objects/create_view", name=name, select=Sql(self.with_real_names(made.view)))
-            return Move(name.parts[-1], "view", [str(statement)])
+            return self._move_view(name, Sql(self.with_real_names(made.view)))
         rows = db.render("source/all_rows", relation=spare)
         if db.dialect.renames_tables and not db.scratch():
-            statements = [db.render.sql.rename(spare, name)]
+            statements = [db.render.sql.rename(spare, name, is_view=False)]
         elif made.layout is None or db.dialect.creates_as_select:
             statements = [db.render("objects/create_as", name=name, select=rows)]
         else:
@@ -180,6 +179,18 @@ class Owner:
         if not db.dialect.renames_tables:
             statements.append(db.render("objects/drop", name=spare, is_view=False))
         return Move(name.parts[-1], "table", list(map(str, statements)))
+
+    def _move_view(self, name: Ident, select: Sql) -> Move:
+        db = self.db
+        if db.dialect.rolls_back_ddl or not db.dialect.renames_tables:
+            statements = [db.render("objects/create_view", name=name, select=select)]
+        else:
+            twin = db.ident(spare_twin(self.entry, name.parts[-1], "view"))
+            statements = [
+                db.render("objects/create_view", name=twin, select=select),
+                db.render.sql.rename(twin, name, is_view=True),
+            ]
+        return Move(name.parts[-1], "view", list(map(str, statements)))
 
     def _real(self, suffix: str) -> Ident:
         return self.db.ident(f"{self.entry.name}_{suffix}")

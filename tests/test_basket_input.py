@@ -42,6 +42,19 @@ def test_a_run_of_baskets_says_how_its_file_was_read(tmp_path):
     assert "Each line of shop.dat is a basket, with spaces between its items." in sqlfuzzy.mine("shop.dat").notes
 
 
+def test_a_run_says_how_its_taxonomy_was_read(tmp_path):
+    (tmp_path / "shop.dat").write_text("a b\n")
+    (tmp_path / "tree.csv").write_text("Our range\n\nitem,group\na,letters\nb,letters\n")
+    notes = sqlfuzzy.mine("shop.dat", taxonomy="tree.csv").notes
+    assert any(note.startswith("In the taxonomy") and "Our range" in note for note in notes)
+
+
+def test_only_the_last_ending_makes_a_file_one_of_baskets(tmp_path):
+    (tmp_path / "survey.dat.csv").write_text("x,y\n" + "a,b\nc,d\n" * 3)
+    (tmp_path / "shop.v2.dat.gz").write_bytes(gzip.compress(b"x,y\n" + b"a,b\nc,d\n" * 3))
+    assert [sqlfuzzy.mine(name).rows for name in ("survey.dat.csv", "shop.v2.dat.gz")] == [6, 7]
+
+
 def test_too_many_quantities_for_categories(tmp_path):
     (tmp_path / "sales.csv").write_text("cart,sku,n\n" + "".join(f"{n},a,{n + 1}\n{n},b,2\n" for n in range(1001)))
     options = {"basket": "cart", "item": "sku", "quantity": "n"}

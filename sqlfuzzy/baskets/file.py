@@ -23,7 +23,7 @@ _WORDS = {"\t": "tabs", " ": "spaces", ",": "commas"}
 
 def with_basket_lines(source: Source, selection: S, has_spec: bool) -> S:
     """The options, with those filled in that a file of baskets implies."""
-    by_suffix = source.data_file and _is_text_file(source) and _SUFFIXES & set(Path(source.data_file.lower()).suffixes)
+    by_suffix = source.data_file and _is_text_file(source) and _suffix(source.data_file) in _SUFFIXES
     if not (
         selection.basket_lines or selection.separator is not None or (by_suffix and not selection.item and not has_spec)
     ):
@@ -50,10 +50,13 @@ def rows_to_mine(source: Source, db: Database, table: str | None, selection: Sel
 
 def is_like(source: Source, mined: str) -> bool:
     """Whether this is a file with one basket on each line, given that the file `mined` is."""
+    return _is_text_file(source) and _suffix(source.data_file or "") in {_suffix(mined), *_SUFFIXES}
+
+
+def _suffix(file: str) -> str:
     from sqlfuzzy.sources.files.packing import inner_suffix
 
-    its, known = (inner_suffix(Path(name), look_inside=False) for name in (source.data_file or "", mined))
-    return _is_text_file(source) and its in {known, *_SUFFIXES}
+    return inner_suffix(Path(file), look_inside=False)
 
 
 def _is_text_file(source: Source) -> bool:

@@ -77,7 +77,7 @@ def _chosen_items(job: Job, snapshot: Snapshot, spec: list[Attribute] | None) ->
     known = {name for (name,) in db.fetch(snapshot.sold)}
     ancestors = None
     if settings.taxonomy is not None:
-        taxonomy = read_taxonomy(db, settings.taxonomy, known)
+        taxonomy = read_taxonomy(db, settings.taxonomy, known, job.note)
         if loose := sum(name not in taxonomy.ancestors for name in known):
             job.note(f"The taxonomy has no group for {loose:,} of the {len(known):,} items.")
         known |= taxonomy.above(known)

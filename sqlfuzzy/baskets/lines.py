@@ -72,12 +72,6 @@ class Lines:
     def numbers(self) -> list[Sql]:
         return [Sql("quantity")] * bool(self.quantity) + [Sql("weight")] * bool(self.weight)
 
-    @property
-    def notes(self) -> list[str]:
-        """How the file was read. A column's type matters only where it is read as numbers."""
-        others = tuple(f"{each.name}: " for each in self.relation.columns if each not in (self.quantity, self.weight))
-        return [text for text in self.relation.notes if not text.startswith(others)]
-
     @cached_property
     def _fractions(self) -> dict[float, str]:
         return fraction_names(self.db, self.relation, self.item)
@@ -113,7 +107,7 @@ class Snapshot:
 
     def __init__(self, lines: Lines, selection: Selection, keep: Keep, note: Callable[[str], None]) -> None:
         self.lines, db, holdout = lines, lines.db, selection.holdout
-        for text in lines.notes:
+        for text in lines.relation.notes_for_names(lines.quantity, lines.weight):
             note(text)
         # A column store keeps the source's own types. The others join best on numbers, so they rank the baskets.
         as_they_are = db.dialect.creates_as_select and not db.dialect.needs_indexes

@@ -20,7 +20,7 @@ def suggested_spec(db: Database, relation: Relation, spec: list[Attribute] | Non
     snapshot = Snapshot(lines, selection, lambda _, select: db.render.sql.subquery(select), notes.append)
     sold = {name for (name,) in db.fetch(snapshot.sold)}
     # Summing a group takes a table of its items, and this command writes none. So its terms stay automatic.
-    groups = read_taxonomy(db, selection.taxonomy, sold).above(sold) if selection.taxonomy else set()
+    groups = read_taxonomy(db, selection.taxonomy, sold, notes.append).above(sold) if selection.taxonomy else set()
     asked, _ = choose(snapshot, sold | groups, spec, selection, notes.append)
     amounts = db.render("baskets/amounts", lines=snapshot.mined, quantity=True, ancestors=None)
     chosen = quantities.with_terms(db, asked, amounts, selection)

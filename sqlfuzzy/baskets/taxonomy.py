@@ -1,7 +1,7 @@
 """Reads a hierarchy of items. Two columns are children and their parents; more are an item and its levels."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
@@ -32,8 +32,11 @@ class Taxonomy:
         return {ancestor for name in sold for ancestor in self.ancestors.get(name, ())}
 
 
-def read_taxonomy(db: Database, source: str, sold: Collection[str]) -> Taxonomy:
-    levels, rows = _read(db, source)
+def read_taxonomy(db: Database, source: str, sold: Collection[str], note: Callable[[str], None]) -> Taxonomy:
+    relation, rows = _read(db, source)
+    for text in relation.notes_for_names():
+        note(f"In the taxonomy: {text}")
+    levels = [column.name for column in relation.columns]
     taxonomy = _from_parents(levels[1], rows, sold) if len(levels) == 2 else _from_levels(levels, rows, sold)
     if not taxonomy.above(sold):
         raise InputError(
@@ -43,12 +46,12 @@ def read_taxonomy(db: Database, source: str, sold: Collection[str]) -> Taxonomy:
     return taxonomy
 
 
-def _read(db: Database, source: str) -> tuple[list[str], list[Row]]:
+def _read(db: Database, source: str) -> tuple[Relation, list[Row]]:
     path = Path(source).expanduser()
     if path.is_file():
         file = locate(path)
 
-        def read() -> tuple[list[str], list[Row]]:
+        def read() -> tuple[Relation, list[Row]]:
             with file.reading() as other:
                 return _fetch(other, file.relation(other, None))
 
@@ -60,14 +63,14 @@ def _read(db: Database, source: str) -> tuple[list[str], list[Row]]:
     return _fetch(db, relation)
 
 
-def _fetch(db: Database, relation: Relation) -> tuple[list[str], list[Row]]:
+def _fetch(db: Database, relation: Relation) -> tuple[Relation, list[Row]]:
     if len(relation.columns) < 2:
         raise InputError(f"The taxonomy {relation.label} needs a column of items, and then a column for each level.")
     if odd := [column.name for column in relation.columns if column.kind == "other"]:
         raise InputError(f"The column {odd[0]!r} of the taxonomy holds no plain values.")
     columns = [(column, fraction_names(db, relation, column)) for column in relation.columns]
     rows = db.query("baskets/taxonomy", relation=relation.sql, columns=columns)
-    return [column.name for column in relation.columns], sorted(rows, key=repr)
+    return relation, sorted(rows, key=repr)
 
 
 def _from_levels(levels: list[str], rows: list[Row], sold: Collection[str]) -> Taxonomy:

@@ -27,6 +27,11 @@ class Relation:
         columns = {column.name: column for column in self.columns}
         return columns[names.resolve("column", name, columns, f"in {self.label}")]
 
+    def notes_for_names(self, *numbers: Column | None) -> list[str]:
+        """How the file was read, when all columns but these are taken as names, whatever their types."""
+        others = tuple(f"{each.name}: " for each in self.columns if each not in numbers)
+        return [text for text in self.notes if not text.startswith(others)]
+
 
 def table_relation(db: Database, table: str | None) -> Relation:
     """A table or view by its name, which may be `schema.table` or, if there is only one, left out."""

@@ -1,4 +1,4 @@
-"""The flights as a table on each engine, in a schema that is dropped afterwards."""
+"""The flights as a table on each engine, in a schema or a database that is dropped afterwards."""
 
 import os
 import tempfile
@@ -9,47 +9,77 @@ from pathlib import Path
 import duckdb
 import sqlalchemy
 
-URLS = {"postgresql": "SQLFUZZY_TEST_POSTGRESQL", "mysql": "SQLFUZZY_TEST_MYSQL"}
+from sqlfuzzy.chunks import chunks
+
+SERVERS = ["postgresql", "mysql", "firebird", "trino"]
 DRIVERS = {"postgresql": "postgresql+psycopg", "mysql": "mysql+pymysql"}
 
 
 def available():
-    return ["sqlite", *(name for name, variable in URLS.items() if os.environ.get(variable))]
+    return ["sqlite", *filter(_url, SERVERS)]
+
+
+def _url(name):
+    return os.environ.get(f"SQLFUZZY_TEST_{name.upper()}")
 
 
 @contextmanager
 def loaded(name, workload):
     """Yields the arguments that tell `mine` where the table is, and the SQLAlchemy table and engine."""
-    schema = None if name == "sqlite" else f"sqlfuzzy_benchmark_{os.urandom(4).hex()}"
-    with tempfile.TemporaryDirectory(dir=workload.data.parent) as folder:
-        url = f"sqlite:///{Path(folder) / 'flights.db'}" if name == "sqlite" else os.environ[URLS[name]]
-        engine = sqlalchemy.create_engine(sqlalchemy.make_url(url).set(drivername=DRIVERS.get(name, name)))
+    with _place(name, workload.data.parent) as (url, schema):
+        engine = _engine(name, url)
         rows = duckdb.connect().execute(f"FROM '{workload.data}'")
         types = {"BIGINT": sqlalchemy.Integer, "VARCHAR": sqlalchemy.String(8)}
         columns = [sqlalchemy.Column(column, types[str(kind)]) for column, kind, *_ in rows.description]
         table = sqlalchemy.Table("flights", sqlalchemy.MetaData(), *columns, schema=schema)
+        table.create(engine)
         with engine.begin() as connection:
-            if schema:
-                connection.exec_driver_sql(f"CREATE SCHEMA {schema}")
+            _fill(connection, table, rows.fetchall())
+        yield ([url, f"{schema}.flights", "--schema", schema] if schema else [url, "flights"]), table, engine
+
+
+def _engine(name, url):
+    url = sqlalchemy.make_url(url).set(drivername=DRIVERS.get(name, name))
+    return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
+
+
+@contextmanager
+def _place(name, folder):
+    """Yields a URL and a schema, where there is nothing yet."""
+    place = f"sqlfuzzy_benchmark_{os.urandom(4).hex()}"
+    if name == "sqlite":
+        with tempfile.TemporaryDirectory(dir=folder) as temporary:
+            yield f"sqlite:///{Path(temporary) / 'flights.db'}", None
+    elif name == "firebird":
+        from firebird.driver import create_database
+
+        url = sqlalchemy.make_url(f"{_url(name)}/{place}.fdb")
+        address, account = f"inet://{url.host}:{url.port}/{url.database}", {"user": url.username, "charset": "UTF8"}
+        connection = create_database(address, password=url.password, **account)
         try:
-            with engine.begin() as connection:
-                table.create(connection)
-                _fill(connection, table, rows)
-            yield ([url, f"{schema}.flights", "--schema", schema] if schema else [url, "flights"]), table, engine
+            yield url.render_as_string(hide_password=False), None
         finally:
-            if schema:
-                with engine.begin() as connection:
-                    connection.exec_driver_sql(f"DROP SCHEMA {schema}{' CASCADE' * (name == 'postgresql')}")
-            engine.dispose()
+            connection.drop_database()
+    else:
+        with _engine(name, _url(name)).begin() as connection:
+            connection.exec_driver_sql(f"CREATE SCHEMA {place}")
+        try:
+            yield _url(name), place
+        finally:
+            with _engine(name, _url(name)).begin() as connection:
+                connection.exec_driver_sql(f"DROP SCHEMA {place}{' CASCADE' * (name != 'mysql')}")
 
 
 def _fill(connection, table, rows):
     if connection.dialect.name == "postgresql":
         with connection.connection.cursor().copy(f"COPY {table.fullname} FROM STDIN") as copy:
-            for row in rows.fetchall():
+            for row in rows:
                 copy.write_row(row)
+    elif connection.dialect.name == "trino":  # its driver would send a statement for each row
+        for batch in chunks(rows, 50_000 // len(table.c)):
+            connection.exec_driver_sql(f"INSERT INTO {table.fullname} VALUES {', '.join(map(repr, batch))}")
     else:
-        connection.execute(table.insert(), [dict(zip(table.c.keys(), row, strict=True)) for row in rows.fetchall()])
+        connection.execute(table.insert(), [dict(zip(table.c.keys(), row, strict=True)) for row in rows])
 
 
 def export_seconds(table, engine, path):

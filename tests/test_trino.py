@@ -109,6 +109,13 @@ def test_a_read_only_catalog(lake, cli):
     assert lake.objects() == {"t", "sqlfuzzy_runs", "sqlfuzzy_objects"}
 
 
+def test_a_url_with_no_schema(lake):
+    url, table = lake.source.rpartition("/")[0], f"{lake.place}.t"
+    run = sqlfuzzy.mine(url, table, spec=SPEC, schema=lake.place, max_length=2)
+    scores = run.apply(table, key=next(iter(ROWS[0])), into="scores", rule=1)
+    assert lake.sql("SELECT COUNT(*) FROM scores") == [(scores.row_count,)] != [(0,)]
+
+
 def test_the_source_is_scanned_once_and_by_both_workers(lake):
     import requests
 

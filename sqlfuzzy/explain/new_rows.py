@@ -50,7 +50,7 @@ def with_rows(
 
 
 def _is_file(source: Source, db: Database, table: str) -> bool:
-    if names.find(table, db.tables(())):
+    if names.find(table, db.visible_tables()):
         return False
     # Beside a data file, a name with a dot is taken for a file, so that a mistyped one is reported as missing.
     return Path(table).expanduser().is_file() or (isinstance(source, Workspace) and "." in table)

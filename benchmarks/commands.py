@@ -38,16 +38,14 @@ COMMANDS = {
 }
 
 
-def generated(size, folder):
-    rows, numbers, values, _ = SIZES[size]
-
+def generated(rows, numbers, values, folder):
     def mixed(n):
         return f"(hash(range * 7 + {n % 3}) % 1000 + hash(range * 1009 + {n}) % 1000)::BIGINT"
 
     columns = [f"{mixed(n)} AS n{n}" for n in range(numbers)]
     columns += [f"'v' || floor(({mixed(n + 100)} / 2000) ** 2 * {values})::INT AS c{n}" for n in range(2)]
     select = f"SELECT range AS id, {', '.join(columns)} FROM range({rows})"
-    return Workload(size, export(select, folder / f"grown_{rows}_{numbers}_{values}.csv"), None)
+    return Workload("grown", export(select, folder / f"grown_{rows}_{numbers}_{values}.csv"), None)
 
 
 @contextmanager
@@ -107,7 +105,7 @@ def main():
     print(f"Seconds as a command / as a call.\n\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
     for engine in given.engines:
         for size in given.sizes:
-            workload = generated(size, given.folder)
+            workload = generated(*SIZES[size][:-1], given.folder)
             with TemporaryDirectory() as name, loaded(engine, workload, Path(name)) as place:
                 both = [
                     list(way(*place, {"min_confidence": 0.35} | SIZES[size][-1], Path(name)))

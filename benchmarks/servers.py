@@ -1,5 +1,6 @@
 """The flights as a table on each engine, in a schema or a database that is dropped afterwards."""
 
+import json
 import os
 import tempfile
 import time
@@ -75,9 +76,11 @@ def _fill(connection, table, rows):
         with connection.connection.cursor().copy(f"COPY {table.fullname} FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)
-    elif connection.dialect.name == "trino":  # its driver would send a statement for each row
-        for batch in chunks(rows, 50_000 // len(table.c)):
-            connection.exec_driver_sql(f"INSERT INTO {table.fullname} VALUES {', '.join(map(repr, batch))}")
+    elif connection.dialect.name == "trino":  # it plans each value of a VALUES, so the rows go as one text
+        cells = ", ".join(f"CAST(cells[{n}] AS {column.type})" for n, column in enumerate(table.c, 1))
+        for batch in chunks(rows, 100_000 // len(table.c)):
+            lines = f"UNNEST(CAST(JSON '{json.dumps(batch)}' AS ARRAY(ARRAY(VARCHAR)))) t (cells)"
+            connection.exec_driver_sql(f"INSERT INTO {table.fullname} SELECT {cells} FROM {lines}")
     else:
         connection.execute(table.insert(), [dict(zip(table.c.keys(), row, strict=True)) for row in rows])
 

@@ -190,3 +190,15 @@ def test_a_notebook_gets_tables_and_charts():
     assert rules.to_png().startswith(b"\x89PNG")
     run.drop()
     assert run._repr_html_() is None
+
+
+def test_the_ranges_of_more_terms_than_one_statement_takes(engine):
+    names = [f"c{n}" for n in range(70)]
+    engine.create(
+        "t", dict.fromkeys(names, float), [dict.fromkeys(names, value) for value in (0.0, 1.0, 5.0, 9.0, 10.0)]
+    )
+    terms = {"low": {"falling": [2, 5]}, "medium": {"triangle": [2, 5, 8]}, "high": {"rising": [5, 8]}}
+    spec = {"columns": {name: {"terms": terms} for name in names}}
+    run = sqlfuzzy.mine(engine.source, "t", spec=spec, target="c0", max_length=2)
+    ranges = [item["ranges"] for item in Page(run.explore("page.html")).data["items"].values()]
+    assert sorted(ranges) == sorted(f"{name} {words}" for name in names for words in ("≤ 1", "= 5", "≥ 9"))

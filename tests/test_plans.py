@@ -70,6 +70,14 @@ def test_a_cube_in_many_statements(duck, monkeypatch, tnorm):
     assert sum("HAVING SUM(total) > 0" in statement.sql for statement in run.sql()) >= 8
 
 
+def test_a_cube_with_as_many_sums_as_a_statement_takes(engine):
+    rng, names = random.Random(5), "abcdefg"
+    engine.create("t", dict.fromkeys(names, float), [{name: rng.uniform(3, 7) for name in names} for _ in range(6)])
+    spec = {"columns": {name: {"terms": TWO} for name in names}}
+    run = mine_like_direct(engine, spec, "cube", tnorm="min", min_support=0.2)
+    assert plans_of(run) == {"cube"}
+
+
 def test_prefixes_in_batches_of_rows(engine, monkeypatch):
     monkeypatch.setattr(prefix, "DEGREES_IN_A_BATCH", 1000)
     run = mine_like_direct(engine, mixed_table(engine, 0.15), "prefix", min_support=0.15)

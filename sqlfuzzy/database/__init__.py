@@ -149,6 +149,18 @@ class Database(ABC):
         while batch := list(islice(spelled, self.dialect.most_values)):
             self.execute(self.render.sql.insert_values(table, batch))
 
+    @contextmanager
+    def without_nested_loops(self) -> Iterator[None]:
+        """For joins of subqueries whose sizes a planner takes to be one row."""
+        if not self.render.sql.nested_loops(False):
+            yield
+            return
+        self._execute(self.render.sql.nested_loops(False))
+        try:
+            yield
+        finally:
+            self._execute(self.render.sql.nested_loops(True))
+
     def ident(self, name: str) -> Ident:
         return Ident(*self.schema, name)
 

@@ -59,7 +59,8 @@ def without_ranges(run: Stored, items: Iterable[Item]) -> dict[Item, Plain]:
 def ranges_in(run: Stored, values: Ident | Sql, items: Iterable[Item]) -> dict[Item, Plain]:
     found = without_ranges(run, items)
     curves = sorted((item for item in found if item.definition.points), key=lambda item: item.item)
-    for batch in chunks(curves, _ITEMS_IN_A_SCAN):
+    # An item makes the statement about as much longer as three sums do.
+    for batch in chunks(curves, min(_ITEMS_IN_A_SCAN, run.db.dialect.most_aggregates // 3)):
         stretches: list[list[tuple[float, float, bool]]] = [[] for _ in batch]
         columns = sorted({item.o for item in batch})
         for n, low, high, inside in run.db.query("explain/ranges", values=values, items=batch, columns=columns):

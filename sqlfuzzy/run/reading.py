@@ -1,7 +1,7 @@
 """Reads rules and itemsets, with the filtering and sorting done by the database."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import lru_cache
 from math import log
 from typing import Any, TypeVar
@@ -51,7 +51,8 @@ def read_rule_rows(
     )
     middle, end = 1 + run.longest, 1 + 2 * run.longest
     known = lru_cache(maxsize=100_000)(side)  # many rules share a side
-    return ((row[0], known(row[1:middle]), known(row[middle:end]), row[end:]) for row in _rows(run, select))
+    rows = _rows(run, select, deep_joins=filter.non_redundant or filter.min_improvement is not None)
+    return ((row[0], known(row[1:middle]), known(row[middle:end]), row[end:]) for row in rows)
 
 
 def read_itemsets(run: Stored, filter: ItemsetFilter) -> Iterator[Itemset]:
@@ -68,9 +69,9 @@ def read_itemsets(run: Stored, filter: ItemsetFilter) -> Iterator[Itemset]:
     return (Itemset(row[0], run.itemset(row[3:]), row[2]) for row in _rows(run, select))
 
 
-def _rows(run: Stored, select: Sql) -> Iterator[tuple[Any, ...]]:
+def _rows(run: Stored, select: Sql, *, deep_joins: bool = False) -> Iterator[tuple[Any, ...]]:
     if run.frequent_item_rows:  # read before the stream takes the connection
-        with closing(run.db.stream(select)) as batches:
+        with run.db.without_nested_loops() if deep_joins else nullcontext(), closing(run.db.stream(select)) as batches:
             for batch in batches:
                 yield from batch
 

@@ -1,5 +1,6 @@
 """Baskets against the brute-force oracle, which sees them as a wide table with a column for each item."""
 
+import math
 import random
 from collections import defaultdict
 from itertools import combinations
@@ -139,13 +140,19 @@ def test_one_plan_takes_over_from_another(engine, plans, few_lines, monkeypatch)
     engine.only("duckdb", *["sqlite", "postgresql", "mysql", "trino"] * bool(few_lines))
     monkeypatch.setattr(method, "FEW_LINES", few_lines)
     for kind in (masks.Masks, lists.Lists, bitmaps.Bitmaps):
-        monkeypatch.setattr(kind, "cost", lambda self, level, _: self.name != plans[level.k - 2])
+        monkeypatch.setattr(kind, "cost", lambda self, level, _: 0 if self.name == plans[level.k - 2] else math.inf)
     rng = random.Random(2)
     lines = [{"cart": n, "sku": sku, "n": 1} for n in range(70) for sku in "abcdef" if rng.random() < 0.7]
     engine.create("sales", TYPES, lines)
     run, rows = mine(engine, min_support=0.15, min_confidence=0.85, max_length=5), widened(lines)
     assert [level["plan"] for level in run.levels[1:]] == plans
     assert_equals_oracle(run, rows, all_present(rows))
+
+
+@pytest.mark.parametrize(("max_length", "plans"), [(2, ["lists"]), (3, ["masks", "masks"])])
+def test_masks_give_way_to_lists_only_for_pairs(duck, max_length, plans):
+    duck.create("sales", TYPES, [{"cart": n, "sku": sku, "n": 1} for n in range(9) for sku in "abc"])
+    assert [level["plan"] for level in mine(duck, max_length=max_length).levels[1:]] == plans
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """Counting plans in which the candidates are data, and the choice between them at each level."""
 
+from math import inf
+
 from sqlfuzzy.baskets.counting.bitmaps import Bitmaps
 from sqlfuzzy.baskets.counting.holdings import Holdings, slices
 from sqlfuzzy.baskets.counting.lists import Lists
@@ -42,7 +44,12 @@ class BasketPlan:
             [(occurrences,)] = self.job.db.query("baskets/counting/occurrences", frequent=self._previous.frequent)
             self._occurrences.append(float(occurrences))
             costs = [method.cost(level, self._occurrences) for method in self._methods]
-            ready = (at for at in sorted(range(len(costs)), key=costs.__getitem__) if self._methods[at].fits(level))
-            del self._methods[: next(ready)]
+            best = next(at for at in sorted(range(len(costs)), key=costs.__getitem__) if self._methods[at].fits(level))
+            if not (self._stays_with_masks(self._methods[best]) and costs[0] < inf):
+                del self._methods[:best]
         self._previous = level
         return self._methods[0].totals(level)
+
+    def _stays_with_masks(self, cheapest: Method) -> bool:
+        """Lists beat masks only at pairs, and there is no way back."""
+        return isinstance(self._methods[0], Masks) and isinstance(cheapest, Lists) and self.job.settings.max_length != 2

@@ -17,6 +17,7 @@ MOST_WORDS_STORED = 200_000_000
 # Costs, as in Method.cost.
 PLANNING = 3_000_000
 BUILDING_A_LINE = 25
+SLOWER_STEPS = {"sqlite": 7}  # it counts bits by arithmetic
 
 
 class Shape(NamedTuple):
@@ -55,7 +56,8 @@ class Bitmaps(Method):
     def cost(self, level: Level, occurrences: Sequence[float]) -> float:
         fixed = 0 if self.job.db.dialect.needs_indexes else PLANNING
         building = BUILDING_A_LINE * self.holdings.basket_count * occurrences[0]
-        return fixed + building + level.candidate_count * level.k * self._words
+        step = SLOWER_STEPS.get(self.job.db.dialect.name, 1)
+        return fixed + building + level.candidate_count * level.k * self._words * step
 
     def fits(self, level: Level) -> bool:
         self._measure(level)

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import random
 from functools import reduce
 
 import oracle
@@ -222,3 +223,23 @@ def test_with_a_workspace_the_source_is_only_read(kind, tmp_path):
             run.apply("t", key="id", into="scores", rule=1)
         assert run.explain(1).source == "same"
         assert database.objects() == {"t"}
+
+
+@pytest.mark.parametrize("predict", [False, True])
+def test_as_many_rules_as_the_limit_allows(engine, predict):
+    rng, names = random.Random(3), "abcdef"
+    rows = [{"id": n, "y": "uv"[n % 2]} | {name: rng.uniform(0, 9) for name in names} for n in range(8)]
+    engine.create("t", {"id": int, "y": str} | dict.fromkeys(names, float), rows)
+    terms = {"low": {"falling": [0, 9]}, "high": {"rising": [0, 9]}}
+    spec = {"columns": {name: {"terms": terms} for name in names} | {"y": {"categories": True}}}
+    options = {"min_support": 1e-4, "min_confidence": 0.01, "max_length": 6, "target": "y"}
+    run = sqlfuzzy.mine(engine.source, "t", spec=spec, **options)
+    most = 100 if predict else 1000
+    rules = run.rules(limit=most)
+    assert len(rules) == most
+    scores = run.apply("t", key="id", into="scores", rule=rules, predict=predict).read()
+    expected = fired(rows, spec, run, rules)
+    assert len(scores) == (len(rows) if predict else len(expected))
+    for each in scores:
+        found = dict(zip(scores.columns, each, strict=True))
+        assert found["degree"] == pytest.approx(expected[found["key"], found["rule"]], abs=1e-9)

@@ -41,6 +41,7 @@ def write_items(job: Job, snapshot: Snapshot, spec: list[Attribute] | None) -> I
         items = Items(job.owner.table("items", ITEMS_LAYOUT))
         term = {"term": PRESENT.name, "definition": json.dumps(PRESENT.definition())}
         db.run("baskets/items", items=items.items, sold=snapshot.sold, **term)
+    job.owner.index(items.items, [Sql("item")])
     _ready_to_join(job, items.items, "column_name")
     return items
 

@@ -152,14 +152,13 @@ class Database(ABC):
     @contextmanager
     def without_nested_loops(self) -> Iterator[None]:
         """For joins of subqueries whose sizes a planner takes to be one row."""
-        if not self.render.sql.nested_loops(False):
-            yield
-            return
-        self._execute(self.render.sql.nested_loops(False))
+        for statement in statements(self.render.sql.nested_loops(False)):
+            self._execute(statement)
         try:
             yield
         finally:
-            self._execute(self.render.sql.nested_loops(True))
+            for statement in statements(self.render.sql.nested_loops(True)):
+                self._execute(statement)
 
     def ident(self, name: str) -> Ident:
         return Ident(*self.schema, name)

@@ -32,6 +32,7 @@ def read_rule_rows(
     run: Stored, filter: RuleFilter, side: Callable[[Sequence[int]], T], numbers: Sequence[int] | None = None
 ) -> Iterator[tuple[int, T, T, Sequence[float | None]]]:
     """Checks the filter now, then streams each rule's number, its sides as `side` makes them, and its measures."""
+    improvement = _improvement(run, filter)
     select = run.db.render(
         "run/rules",
         keys=run.keys,
@@ -47,11 +48,11 @@ def read_rule_rows(
         by_items=any((filter.antecedent, filter.consequent, filter.containing, filter.max_length)),
         sort=None if filter.sort in (None, "lift", "rule") else _sort_key(run, filter.sort or ""),
         limit=filter.limit,
-        **_improvement(run, filter),
+        **improvement,
     )
     middle, end = 1 + run.longest, 1 + 2 * run.longest
     known = lru_cache(maxsize=100_000)(side)  # many rules share a side
-    rows = _rows(run, select, deep_joins=filter.non_redundant or filter.min_improvement is not None)
+    rows = _rows(run, select, deep_joins=improvement["improvement"] is not None)
     return ((row[0], known(row[1:middle]), known(row[middle:end]), row[end:]) for row in rows)
 
 

@@ -45,11 +45,9 @@ class BasketPlan:
             self._occurrences.append(float(occurrences))
             costs = [method.cost(level, self._occurrences) for method in self._methods]
             best = next(at for at in sorted(range(len(costs)), key=costs.__getitem__) if self._methods[at].fits(level))
-            if not (self._stays_with_masks(self._methods[best]) and costs[0] < inf):
+            # Lists beat masks only at pairs, and there is no way back.
+            keeps_masks = isinstance(self._methods[0], Masks) and costs[0] < inf and self.job.settings.max_length != 2
+            if not (keeps_masks and isinstance(self._methods[best], Lists)):
                 del self._methods[:best]
         self._previous = level
         return self._methods[0].totals(level)
-
-    def _stays_with_masks(self, cheapest: Method) -> bool:
-        """Lists beat masks only at pairs, and there is no way back."""
-        return isinstance(self._methods[0], Masks) and isinstance(cheapest, Lists) and self.job.settings.max_length != 2

@@ -12,7 +12,7 @@ from shapes import SHAPES, generated
 from timing import best_of, has_nuggets, mine, mine_file, nuggets, timed
 from workloads import NAMES, export, flights, spec_of, workload
 
-from sqlfuzzy.mining.plans import PLANS
+from sqlfuzzy.counting.planner import PLANS
 
 OTHER_TNORMS = ["lukasiewicz", "drastic", "yager:2", "yager:3"]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import duckdb
 import sqlalchemy
 
-from sqlfuzzy.chunks import chunks
+from sqlfuzzy.model.chunks import chunks
 
 SERVERS = ["postgresql", "mysql", "firebird", "trino"]
 DRIVERS = {"postgresql": "postgresql+psycopg", "mysql": "mysql+pymysql"}

@@ -1,3 +1,3 @@
-from sqlfuzzy.cli import main
+from sqlfuzzy.cli.app import main
 
 main()

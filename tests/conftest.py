@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from engines import ENGINES, empty_database
+from databases import ENGINES, empty_database
 
 pytest.register_assert_rewrite("checks")
 
 from checks import FIXTURES  # noqa: E402
 
-from sqlfuzzy.cli import exit_status  # noqa: E402
+from sqlfuzzy.cli.app import exit_status  # noqa: E402
 
 # A shell starts background jobs with SIGINT ignored, and the tests of Ctrl-C would never see theirs.
 signal.signal(signal.SIGINT, signal.default_int_handler)

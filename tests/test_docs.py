@@ -12,7 +12,7 @@ import duckdb
 import pytest
 from checks import FIXTURES
 
-from sqlfuzzy.spec import read_spec
+from sqlfuzzy.model.spec import read_spec
 
 ROOT = FIXTURES.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -67,7 +67,7 @@ def test_links(page):
 
 
 def test_every_option_is_documented():
-    from sqlfuzzy.cli import command
+    from sqlfuzzy.cli.app import command
 
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     commands = [command.get_command(None, name) for name in command.list_commands(None)]

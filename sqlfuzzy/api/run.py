@@ -2,23 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlfuzzy.catalog import Catalog, Entry
-from sqlfuzzy.database import Row, Statement
-from sqlfuzzy.errors import InputError, SqlfuzzyError
-from sqlfuzzy.records import Itemset, Results, Rule
-from sqlfuzzy.run.filters import ItemsetFilter, RuleFilter
-from sqlfuzzy.run.reading import ITEMSET_COLUMNS, read_itemsets, read_rules, rule_columns
-from sqlfuzzy.run.stored import Stored
-from sqlfuzzy.sources import PathLike, Source
-from sqlfuzzy.terms import Item
+from sqlfuzzy.engines.database import Row, Statement
+from sqlfuzzy.model.errors import InputError, SqlfuzzyError
+from sqlfuzzy.model.filters import ItemsetFilter, RuleFilter
+from sqlfuzzy.model.records import Itemset, Results, Rule
+from sqlfuzzy.model.terms import Item
+from sqlfuzzy.sources.source import PathLike, Source
+from sqlfuzzy.store.catalog import Catalog, Entry
+from sqlfuzzy.store.reading import ITEMSET_COLUMNS, read_itemsets, read_rules, rule_columns
+from sqlfuzzy.store.run import StoredRun
 
 if TYPE_CHECKING:
-    from sqlfuzzy.explain.explanation import Explanation
-    from sqlfuzzy.explain.scoring import Scores
-    from sqlfuzzy.explorer.notebook import Chart
+    from sqlfuzzy.analysis.explanation import Explanation
+    from sqlfuzzy.report.explorer.notebook import Chart
+    from sqlfuzzy.scoring.apply import Scores
 
 
 class Run:
@@ -27,27 +28,26 @@ class Run:
     def __init__(self, source: Source, entry: Entry) -> None:
         self._source, self._entry = source, entry
         source.just_found = entry.run_id
-        details = entry.details
+        manifest = entry.manifest
         self.name = entry.name
-        self.rows: int = details["rows"]
-        self.itemset_count: int = details["itemset_count"]
-        self.rule_count: int = details["rule_count"]
-        self.notes: list[str] = details["notes"]
-        self.levels: list[dict[str, Any]] = details["levels"]
-        self.settings: dict[str, Any] = details["settings"] | {
-            name: details[name] for name in ("min_support", "min_confidence")
+        self.rows, self.itemset_count, self.rule_count = manifest.rows, manifest.itemset_count, manifest.rule_count
+        self.notes = manifest.notes
+        self.levels = [asdict(level) for level in manifest.levels]
+        self.settings = entry.details["settings"] | {
+            "min_support": manifest.min_support,
+            "min_confidence": manifest.min_confidence,
         }
 
     def __repr__(self) -> str:
         return f"<Run {self.name}: {self.rule_count:,} rules, {self.itemset_count:,} itemsets, {self.rows:,} rows>"
 
     @contextmanager
-    def _open(self, *, write: bool = False) -> Iterator[Stored]:
+    def _open(self, *, write: bool = False) -> Iterator[StoredRun]:
         with self._source.open(write=write) as db:
             run_id = self._entry.run_id
             if self._source.just_found != run_id and Catalog(db).find(self.name, None).run_id != run_id:
                 raise InputError(f"The run {self.name!r} has been replaced. Open the new one with open_run().")
-            yield Stored(db, self._entry)
+            yield StoredRun(db, self._entry)
 
     def rules(self, **filters: Any) -> Results[Rule]:
         """The rules, by falling lift. The keywords are the options of the `rules` command, such as `min_lift`."""
@@ -56,7 +56,7 @@ class Run:
 
     def short_list(self, length: int = 10) -> Results[Rule]:
         """A few rules that are no accident, beat their simpler versions, and cover different rows."""
-        from sqlfuzzy.run.shortlist import short_list
+        from sqlfuzzy.mining.findings import short_list
 
         with self._open() as run:
             return Results(rule_columns(run), short_list(run, length), Rule.flat)
@@ -83,20 +83,21 @@ class Run:
         if not isinstance(k, int) or k < 1:
             raise InputError(f"Levels are numbered from 1, so there is no level {k!r}.")
         with self._open() as run:
-            rows = run.db.query("run/level", table=run.table(f"{letter}{k}"), k=k) if k <= len(self.levels) else []
+            rows = run.db.query("store/level", table=run.table(f"{letter}{k}"), k=k) if k <= len(self.levels) else []
             return Results([*(f"i{n}" for n in range(1, k + 1)), *more], rows)
 
     def explain(self, rule: int | Rule | None = None, **options: Any) -> "Explanation":
         """One rule, by its number or as `antecedent` and `consequent`, which need not have been found."""
-        from sqlfuzzy.explain.rule import Question, explain
+        from sqlfuzzy.analysis.explain import explain
+        from sqlfuzzy.model.filters import Question
 
         with self._open() as run:
             return explain(run, rule, Question.of(options))
 
     def truths(self, rules: Iterable[Rule | int]) -> Results[Rule]:
         """These rules with five more measures, truth_dienes to truth_product, counted from the source."""
-        from sqlfuzzy.explain.numbers import numbered_rules
-        from sqlfuzzy.explain.truths import truth_names, with_truths
+        from sqlfuzzy.analysis.truths import truth_names, with_truths
+        from sqlfuzzy.store.rule_numbers import numbered_rules
 
         with self._open() as run:
             return Results(
@@ -107,35 +108,36 @@ class Run:
         self, table: object = None, *, rule: Iterable[Rule | int] | int | None = None, **options: Any
     ) -> "Scores":
         """Scores other rows into a new table. The keywords are the options of `apply`: key, into, predict."""
-        from sqlfuzzy.explain.scoring import Scoring, apply
+        from sqlfuzzy.model.filters import Scoring
+        from sqlfuzzy.scoring.apply import apply
 
         with self._open(write=True) as run:
             return apply(run, self._source, table, rule, Scoring.of(options))
 
     def explore(self, output: PathLike, *, show_query: bool = False, **filters: Any) -> Path:
         """Writes one HTML file for exploring the run offline. The keywords of `rules()` choose its rules."""
-        from sqlfuzzy.explorer import explore
+        from sqlfuzzy.report.explorer.explore import explore
 
         with self._open() as run:
             return explore(run, output, RuleFilter.of(filters), show_query=show_query).path
 
     def plot_terms(self, *columns: str) -> "Chart":
         """Each column's terms over its histogram, or only those of the columns named."""
-        from sqlfuzzy.explorer.notebook import plot_terms
+        from sqlfuzzy.report.explorer.notebook import plot_terms
 
         with self._open() as run:
             return plot_terms(run, columns)
 
     def plot_rules(self, **filters: Any) -> "Chart":
         """The rules by support and confidence. The keywords are those of `rules()`; `limit` is 5,000 unless given."""
-        from sqlfuzzy.explorer.notebook import plot_rules
+        from sqlfuzzy.report.explorer.notebook import plot_rules
 
         with self._open() as run:
             return plot_rules(run, RuleFilter.of(filters))
 
     def _repr_html_(self) -> str | None:
         """Nothing if the run is gone, so that a notebook falls back to `repr`."""
-        from sqlfuzzy.explorer.notebook import run_table
+        from sqlfuzzy.report.explorer.notebook import run_table
 
         with suppress(SqlfuzzyError), self._open() as run:
             return run_table(run)
@@ -144,7 +146,7 @@ class Run:
     def sql(self) -> Results[Statement]:
         """The statements that the run executed."""
         with self._open() as run:
-            rows = run.db.query("run/statements", statements=run.table("statements"))
+            rows = run.db.query("store/statements", statements=run.table("statements"))
             return Results(Statement._fields, (Statement(*row) for row in rows))
 
     def drop(self) -> None:

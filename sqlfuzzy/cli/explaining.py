@@ -8,13 +8,14 @@ from typing import Any
 import click
 
 import sqlfuzzy
+from sqlfuzzy.analysis.text import as_text
 from sqlfuzzy.cli.options import format_option, options_of, run_option, source_options
 from sqlfuzzy.cli.printing import write
-from sqlfuzzy.explain.rule import Question
-from sqlfuzzy.explain.scoring import Scores, Scoring
-from sqlfuzzy.explain.text import as_text
-from sqlfuzzy.sources import locate
-from sqlfuzzy.terminal import aligned, counted, formats, inert, inert_lines
+from sqlfuzzy.model.filters import Question, Scoring
+from sqlfuzzy.model.text import aligned, counted, printable, printable_lines
+from sqlfuzzy.report import formats
+from sqlfuzzy.scoring.apply import Scores
+from sqlfuzzy.sources.locate import locate
 
 
 @click.command()
@@ -37,7 +38,7 @@ def explain(source: str, run: str | None, schema: str | None, workspace: str | N
         click.echo(json.dumps(told.to_dict(), indent=1))
     elif format == "sql":
         # A script must get the literals as they are.
-        shown = "\t".join(map(inert_lines, told.select.split("\t"))) if sys.stdout.isatty() else told.select
+        shown = "\t".join(map(printable_lines, told.select.split("\t"))) if sys.stdout.isatty() else told.select
         sys.stdout.write(f"{shown};\n")
     else:
         click.echo(as_text(told, on_a_screen=sys.stdout.isatty()))
@@ -60,7 +61,7 @@ def apply(source: str, run: str | None, schema: str | None, workspace: str | Non
     with located.open(write=True):
         scores = sqlfuzzy.open_run(located, run).apply(**given | {"rule": given["rule"] or None})
         for note in (*scores.notes, f"Made the table {scores.table}, with {counted(scores.row_count, 'row')}."):
-            click.echo(inert(note), err=True)
+            click.echo(printable(note), err=True)
         if format == "csv":
             # As text, a long key keeps its digits.
             rows = ((None if key is None else str(key), *rest) for key, *rest in scores.stream())

@@ -6,8 +6,8 @@ import click
 
 from sqlfuzzy.cli.options import options_of, run_option, source_options
 from sqlfuzzy.cli.reading import opened
-from sqlfuzzy.run.filters import RuleFilter
-from sqlfuzzy.terminal import inert
+from sqlfuzzy.model.filters import RuleFilter
+from sqlfuzzy.model.text import printable
 
 
 @click.command()
@@ -23,9 +23,9 @@ def explore(
 
     It holds the short list and the 100,000 rules of highest lift. The filters, --sort and --limit choose others.
     """
-    from sqlfuzzy import explorer
+    from sqlfuzzy.report.explorer import explore as explorer
 
     with opened(source, run, schema, workspace) as stored:
         page = explorer.explore(stored, output, RuleFilter.of(given), show_query=show_query)
     for note in [*page.notes, f"Wrote {page.path} ({page.path.stat().st_size / 1e6:.1f} MB). Open it in a browser."]:
-        click.echo(inert(note), err=True)
+        click.echo(printable(note), err=True)

@@ -10,15 +10,15 @@ import click
 import sqlfuzzy
 from sqlfuzzy.cli.options import format_option, options_of, source_options, spec_option
 from sqlfuzzy.cli.printing import print_rules
-from sqlfuzzy.measures import check_measure
-from sqlfuzzy.run.filters import RuleFilter
-from sqlfuzzy.settings import Selection, Settings
-from sqlfuzzy.sources import locate
-from sqlfuzzy.terminal.progress import Progress
+from sqlfuzzy.model.filters import RuleFilter
+from sqlfuzzy.model.settings import Selection, Settings
+from sqlfuzzy.report.progress import Progress
+from sqlfuzzy.sources.locate import locate
+from sqlfuzzy.store.measures import check_measure
 
 # These choose what is printed. The run keeps every rule.
 _PRINTING = ("limit", "sort", "min_lift", "non_redundant", "min_improvement")
-_MINER = ("sqlfuzzy.api", "sqlfuzzy.mining.materialize", "sqlfuzzy.sources.files.delimited")
+_MINER = ("sqlfuzzy.api.functions", "sqlfuzzy.datasets.table.materialize", "sqlfuzzy.sources.files.delimited")
 
 
 @click.command()

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from sqlfuzzy.settings import Option, Options, flag
+from sqlfuzzy.model.options import Option, Options, flag
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 _ALIASES = {"antecedent": ["--if"], "consequent": ["--then"]}

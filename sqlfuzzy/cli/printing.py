@@ -8,14 +8,15 @@ from typing import Any
 
 import click
 
-from sqlfuzzy.records import SHOWN, Itemset, Rule
-from sqlfuzzy.run.filters import ItemsetFilter, RuleFilter
-from sqlfuzzy.run.reading import ITEMSET_COLUMNS, read_itemsets, read_rule_rows, read_rules, rule_columns
-from sqlfuzzy.run.stored import Stored
-from sqlfuzzy.terminal import counted, formats, screens
+from sqlfuzzy.model.filters import ItemsetFilter, RuleFilter
+from sqlfuzzy.model.records import SHOWN, Itemset, Rule
+from sqlfuzzy.model.text import counted
+from sqlfuzzy.report import formats, screens
+from sqlfuzzy.store.reading import ITEMSET_COLUMNS, read_itemsets, read_rule_rows, read_rules, rule_columns
+from sqlfuzzy.store.run import StoredRun
 
 
-def print_rules(run: Stored, filter: RuleFilter, format: str, truths: bool = False) -> None:
+def print_rules(run: StoredRun, filter: RuleFilter, format: str, truths: bool = False) -> None:
     if format == "table" and filter == RuleFilter() and not truths:
         _print_findings(run)
     elif format == "table":
@@ -36,22 +37,22 @@ def print_rules(run: Stored, filter: RuleFilter, format: str, truths: bool = Fal
         write(formats.rules_csv(columns, rows) if format == "csv" else formats.rules_json(head, columns, rows))
 
 
-def _listed(run: Stored, filter: RuleFilter, truths: bool) -> tuple[list[Rule], list[str]]:
+def _listed(run: StoredRun, filter: RuleFilter, truths: bool) -> tuple[list[Rule], list[str]]:
     """The rules, and the names of the measures added to them."""
     rules = list(read_rules(run, filter))
     if not truths:
         return rules, []
-    from sqlfuzzy.explain.truths import truth_names, with_truths
+    from sqlfuzzy.analysis.truths import truth_names, with_truths
 
     return with_truths(run, rules), list(truth_names(run))
 
 
-def _print_findings(run: Stored) -> None:
-    from sqlfuzzy.run.shortlist import LENGTH, short_list
+def _print_findings(run: StoredRun) -> None:
+    from sqlfuzzy.mining.findings import LENGTH, short_list
 
-    name, count, settings = run.entry.name, run.details["rule_count"], run.details["settings"]
-    if settings["top"]:
-        _print_listed(run, RuleFilter(sort=settings["by"], limit=count))
+    name, count, settings = run.entry.name, run.manifest.rule_count, run.settings
+    if settings.top:
+        _print_listed(run, RuleFilter(sort=settings.by, limit=count))
     elif count <= LENGTH:
         _print_listed(run, RuleFilter())
         if count and not short_list(run):
@@ -64,7 +65,7 @@ def _print_findings(run: Stored) -> None:
         click.echo(_rest(run, "rule"))
 
 
-def _print_listed(run: Stored, filter: RuleFilter, truths: bool = False) -> None:
+def _print_listed(run: StoredRun, filter: RuleFilter, truths: bool = False) -> None:
     limit = SHOWN if filter.limit is None else filter.limit
     rules, more = _listed(run, replace(filter, limit=limit), truths)
     if rules:
@@ -72,7 +73,7 @@ def _print_listed(run: Stored, filter: RuleFilter, truths: bool = False) -> None
     click.echo(_footer(run, len(rules), limit, "rule"))
 
 
-def print_itemsets(run: Stored, filter: ItemsetFilter, format: str) -> None:
+def print_itemsets(run: StoredRun, filter: ItemsetFilter, format: str) -> None:
     if format == "csv":
         write(formats.csv_lines(ITEMSET_COLUMNS, map(Itemset.flat, read_itemsets(run, filter))))
     elif format == "json":
@@ -90,17 +91,17 @@ def write(lines: Iterator[str]) -> None:
         sys.stdout.write(text)
 
 
-def _head(run: Stored, *more: str) -> dict[str, Any]:
-    return {"run": run.entry.name, **{key: run.details[key] for key in ("rows", "itemset_count", *more)}}
+def _head(run: StoredRun, *more: str) -> dict[str, Any]:
+    return {"run": run.entry.name, **{key: getattr(run.manifest, key) for key in ("rows", "itemset_count", *more)}}
 
 
-def _footer(run: Stored, shown: int, limit: int, noun: str) -> str:
-    count = run.details[f"{noun}_count"]
+def _footer(run: StoredRun, shown: int, limit: int, noun: str) -> str:
+    count = getattr(run.manifest, f"{noun}_count")
     if shown == count:
         return f"Run {run.entry.name}: {counted(count, noun)}."
     rest = _rest(run, noun) if shown == limit else "The filters leave out the rest."
     return f"Run {run.entry.name}: {shown:,} of {counted(count, noun)}. {rest}"
 
 
-def _rest(run: Stored, noun: str) -> str:
+def _rest(run: StoredRun, noun: str) -> str:
     return f"See more with --limit N or --format csv, or in {run.entry.name}_{noun}s."

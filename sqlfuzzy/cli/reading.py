@@ -10,14 +10,15 @@ import click
 import sqlfuzzy
 from sqlfuzzy.cli.options import format_option, options_of, run_option, source_options
 from sqlfuzzy.cli.printing import print_itemsets, print_rules, write
-from sqlfuzzy.run.filters import ItemsetFilter, RuleFilter
-from sqlfuzzy.run.stored import Stored
-from sqlfuzzy.sources import locate
-from sqlfuzzy.terminal import aligned, formats, inert_lines
+from sqlfuzzy.model.filters import ItemsetFilter, RuleFilter
+from sqlfuzzy.model.text import aligned, printable_lines
+from sqlfuzzy.report import formats
+from sqlfuzzy.sources.locate import locate
+from sqlfuzzy.store.run import StoredRun
 
 
 @contextmanager
-def opened(source: str, run: str | None, schema: str | None, workspace: str | None) -> Iterator[Stored]:
+def opened(source: str, run: str | None, schema: str | None, workspace: str | None) -> Iterator[StoredRun]:
     located = locate(source, workspace, schema)
     with located.open(), sqlfuzzy.open_run(located, run)._open() as stored:
         yield stored
@@ -55,7 +56,7 @@ def itemsets(
 def sql(**where: Any) -> None:
     """Print the statements that a run executed."""
     for each in sqlfuzzy.open_run(**where).sql():
-        click.echo(f"-- {each.step}: {each.row_count:,} rows, {each.seconds:.3f} s\n{inert_lines(each.sql)};\n")
+        click.echo(f"-- {each.step}: {each.row_count:,} rows, {each.seconds:.3f} s\n{printable_lines(each.sql)};\n")
 
 
 @click.command()

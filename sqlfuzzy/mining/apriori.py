@@ -2,18 +2,19 @@
 
 from itertools import count
 
-from sqlfuzzy.database import Layout
-from sqlfuzzy.errors import LimitError
-from sqlfuzzy.mining.data import CountingPlan, Data, Level
-from sqlfuzzy.mining.job import Job
+from sqlfuzzy.counting.level import CountingPlan, Level, itemset_layout
+from sqlfuzzy.counting.planner import Planner
+from sqlfuzzy.datasets.materialized import Data
+from sqlfuzzy.engines.render import Sql, numbered
 from sqlfuzzy.mining.search import Search
-from sqlfuzzy.render import Sql, numbered
-from sqlfuzzy.terms import forgiving
+from sqlfuzzy.model.errors import LimitError
+from sqlfuzzy.model.terms import with_tolerance
+from sqlfuzzy.store.job import Job
 
 
 def find_frequent_itemsets(job: Job, data: Data, search: Search) -> list[Level]:
     levels = [counting(job, data, search)]
-    plan = data.plan(search.min_support, levels[0])
+    plan = Planner(job, data.degrees, search.min_support, levels[0])
     for k in count(2):
         if levels[-1].frequent_count == 0:
             break
@@ -33,9 +34,9 @@ def counting(job: Job, data: Data, search: Search) -> Level:
     with job.db.step("counting"):
         started = job.seconds
         level = _new_level(job, 1)
-        level.candidate_count = job.db.run("apriori/first_candidates", level=level, items=data.items_table)
+        level.candidate_count = job.db.run("mining/apriori/first_candidates", level=level, items=data.items_table)
         _keep_frequent(
-            job, data, search, level, job.db.render("apriori/counting", level=level, totals=data.item_totals)
+            job, data, search, level, job.db.render("mining/apriori/counting", level=level, totals=data.item_totals)
         )
         level.seconds = job.seconds - started
         return level
@@ -44,12 +45,12 @@ def counting(job: Job, data: Data, search: Search) -> Level:
 def join_and_prune(job: Job, data: Data, search: Search, previous: Level, item_count: int) -> Level:
     k = previous.k + 1
     with job.db.step(f"join and prune {k}"):
-        job.owner.index(previous.frequent, numbered("i", previous.k))
+        job.writer.index(previous.frequent, numbered("i", previous.k))
         # An itemset of the last level is nobody's subset, so it matters only if it can conclude something.
         select = _join(job, data, previous, concluding=search.one_sided and k == job.settings.max_length)
         _refuse_too_many(job, previous, item_count, select)
         level = _new_level(job, k)
-        level.candidate_count = job.db.run("objects/insert", table=level.candidates, select=select)
+        level.candidate_count = job.db.run("engines/statements/insert", table=level.candidates, select=select)
         return level
 
 
@@ -63,17 +64,13 @@ def checking(job: Job, data: Data, search: Search, plan: CountingPlan, level: Le
 def note_if_cut_short(job: Job, data: Data, search: Search, last: Level) -> None:
     # A one-sided search has left out subsets at its last level, and prune would miss them.
     select = _join(job, data, last, prune=not search.one_sided)
-    if job.db.query("apriori/count_up_to", select=select, most=1)[0][0]:
+    if job.db.query("mining/apriori/count_up_to", select=select, most=1)[0][0]:
         job.note(f"The search stopped at {last.k} items. Longer itemsets may be frequent: raise --max-length to see.")
-
-
-def itemset_layout(k: int, **more: str) -> Layout:
-    return {**{f"i{n}": "integer" for n in range(1, k + 1)}, **more}
 
 
 def _join(job: Job, data: Data, previous: Level, *, concluding: bool = False, prune: bool = True) -> Sql:
     return job.db.render(
-        "apriori/join",
+        "mining/apriori/join",
         frequent=previous.frequent,
         k=previous.k + 1,
         prune=prune,
@@ -83,13 +80,15 @@ def _join(job: Job, data: Data, previous: Level, *, concluding: bool = False, pr
 
 
 def _new_level(job: Job, k: int) -> Level:
-    candidates = job.owner.table(f"c{k}", itemset_layout(k, o="integer"))
-    return Level(k, candidates, 0, job.owner.table(f"f{k}", itemset_layout(k, o="integer", support="double")))
+    candidates = job.writer.table(f"c{k}", itemset_layout(k, o="integer"))
+    return Level(k, candidates, 0, job.writer.table(f"f{k}", itemset_layout(k, o="integer", support="double")))
 
 
 def _keep_frequent(job: Job, data: Data, search: Search, level: Level, totals: Sql) -> None:
-    least = forgiving(search.min_support) * data.total
-    level.frequent_count = job.db.run("apriori/checking", level=level, totals=totals, total=data.total, least=least)
+    least = with_tolerance(search.min_support) * data.total
+    level.frequent_count = job.db.run(
+        "mining/apriori/checking", level=level, totals=totals, total=data.total, least=least
+    )
 
 
 def _refuse_too_many(job: Job, previous: Level, item_count: int, select: Sql) -> None:
@@ -98,8 +97,8 @@ def _refuse_too_many(job: Job, previous: Level, item_count: int, select: Sql) ->
     # Those that share a prefix differ in their last item.
     if previous.frequent_count * (min(previous.frequent_count, item_count) - 1) // 2 <= most:
         return
-    joined = int(job.db.query("apriori/join_size", frequent=previous.frequent, k=previous.k + 1)[0][0])
-    if joined > most and job.db.query("apriori/count_up_to", select=select, most=most + 1)[0][0] > most:
+    joined = int(job.db.query("mining/apriori/join_size", frequent=previous.frequent, k=previous.k + 1)[0][0])
+    if joined > most and job.db.query("mining/apriori/count_up_to", select=select, most=most + 1)[0][0] > most:
         raise LimitError(
             f"Level {previous.k + 1} would have more than {most:,} candidates (the join gives {joined:,}). Raise "
             f"--min-support, set --max-length {previous.k}, mine fewer --columns, or raise --max-candidates."

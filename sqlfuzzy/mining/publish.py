@@ -3,24 +3,28 @@
 from itertools import groupby
 from math import comb
 
-from sqlfuzzy.measures import Evidence, stored_measures
-from sqlfuzzy.mining.data import Data, Level
-from sqlfuzzy.mining.job import Job
+from sqlfuzzy.counting.level import Level
+from sqlfuzzy.datasets.materialized import Data
+from sqlfuzzy.engines.render import Ident
 from sqlfuzzy.mining.rules import Itemsets, Rules
 from sqlfuzzy.mining.search import Search
-from sqlfuzzy.render import Ident
+from sqlfuzzy.model.manifest import Evidence
+from sqlfuzzy.store.job import Job
+from sqlfuzzy.store.measures import stored_measures
 
 _STATEMENTS = {"seq": "integer", "step": "text", "statement": "document", "n_rows": "bigint", "seconds": "double"}
 
 
 def publish(job: Job, data: Data, evidence: Evidence, itemsets: Itemsets, rules: Rules, holdout: Ident | None) -> None:
-    render, view = job.db.render, job.owner.view
-    words = view("itemsets", render("rules/itemsets_view", itemsets=itemsets, items=data.items_table))
+    render, view = job.db.render, job.writer.view
+    words = view("itemsets", render("mining/rules/itemsets_view", itemsets=itemsets, items=data.items_table))
     view(
         "rules",
-        render("rules/rules_view", keys=rules.keys, words=words, measures=stored_measures(render, evidence, holdout)),
+        render(
+            "mining/rules/rules_view", keys=rules.keys, words=words, measures=stored_measures(render, evidence, holdout)
+        ),
     )
-    view("rule_items", render("rules/rule_items_view", keys=rules.keys, itemsets=itemsets))
+    view("rule_items", render("mining/rules/rule_items_view", keys=rules.keys, itemsets=itemsets))
 
 
 def weigh_evidence(job: Job, data: Data, search: Search, levels: list[Level]) -> Evidence:
@@ -50,9 +54,9 @@ def advise(job: Job, search: Search, levels: list[Level], rule_count: int) -> No
 
 
 def write_statements(job: Job) -> None:
-    table = job.owner.table("statements", _STATEMENTS)
+    table = job.writer.table("statements", _STATEMENTS)
     rows = [
-        (seq, each.step, job.owner.with_real_names(each.sql), each.row_count, each.seconds)
+        (seq, each.step, job.writer.with_real_names(each.sql), each.row_count, each.seconds)
         for seq, each in enumerate(job.db.log, 1)
     ]
     job.db.insert(table, rows)

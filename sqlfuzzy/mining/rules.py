@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from sqlfuzzy.errors import LimitError
-from sqlfuzzy.mining.apriori import itemset_layout
-from sqlfuzzy.mining.data import Data, Level
-from sqlfuzzy.mining.job import Job
+from sqlfuzzy.counting.level import Level, itemset_layout
+from sqlfuzzy.datasets.materialized import Data
+from sqlfuzzy.engines.render import Ident, Sql, numbered
 from sqlfuzzy.mining.search import Search
-from sqlfuzzy.render import Ident, Sql, numbered
-from sqlfuzzy.terms import TOLERANCE, forgiving
+from sqlfuzzy.model.errors import LimitError
+from sqlfuzzy.model.terms import TOLERANCE, with_tolerance
+from sqlfuzzy.store.job import Job
 
 SPLIT = {
     "antecedent": "integer",
@@ -19,7 +19,7 @@ SPLIT = {
 }
 _SUBSETS = {"itemset": "integer", "item": "integer", "rest": "integer", "support": "double", "rest_support": "double"}
 # Times the key of a support, this still fits a BIGINT.
-MOST_ITEMSETS = 900_000_000
+MAX_ITEMSETS = 900_000_000
 
 
 class Itemsets(NamedTuple):
@@ -37,13 +37,13 @@ class Rules(NamedTuple):
 def number_itemsets(job: Job, levels: list[Level]) -> Itemsets:
     levels = [level for level in levels if level.frequent_count or level.k == 1]
     longest = levels[-1].k
-    if sum(level.frequent_count for level in levels) >= MOST_ITEMSETS:
-        raise LimitError(f"There are more than {MOST_ITEMSETS:,} frequent itemsets, the limit. Raise --min-support.")
+    if sum(level.frequent_count for level in levels) >= MAX_ITEMSETS:
+        raise LimitError(f"There are more than {MAX_ITEMSETS:,} frequent itemsets, the limit. Raise --min-support.")
     layout = {"itemset": "integer", "length": "integer", "support": "double", **itemset_layout(longest)}
-    keys = job.owner.table("itemset_keys", layout)
-    count = job.db.run("rules/number_itemsets", keys=keys, levels=levels, longest=longest)
-    job.owner.index(keys, [Sql("itemset")])
-    job.owner.index(keys, numbered("i", longest))
+    keys = job.writer.table("itemset_keys", layout)
+    count = job.db.run("mining/rules/number_itemsets", keys=keys, levels=levels, longest=longest)
+    job.writer.index(keys, [Sql("itemset")])
+    job.writer.index(keys, numbered("i", longest))
     return Itemsets(keys, count, longest, sum(level.k * level.frequent_count for level in levels[1:]))
 
 
@@ -57,27 +57,27 @@ def find_rules(job: Job, data: Data, search: Search, itemsets: Itemsets) -> Sql:
     widest = min(itemsets.longest - 1, search.max_consequent or itemsets.longest)
     items = data.items_table if search.one_sided else None
     confident = {
-        "least": None if search.min_confidence is None else forgiving(search.min_confidence),
+        "least": None if search.min_confidence is None else with_tolerance(search.min_confidence),
         "above_base": 1 + TOLERANCE,
     }
-    subsets = render("rules/subsets", keys=itemsets.keys, longest=itemsets.longest, items=items)
+    subsets = render("store/subsets", keys=itemsets.keys, longest=itemsets.longest, items=items)
     if widest > 1:
-        table, _ = job.owner.work("subsets", _SUBSETS, subsets)
-        job.owner.index(table, [Sql("itemset")])
-        job.owner.index(table, [Sql("rest"), Sql("item")])
-        subsets = render("source/all_rows", relation=table)
+        table, _ = job.writer.work_table("subsets", _SUBSETS, subsets)
+        job.writer.index(table, [Sql("itemset")])
+        job.writer.index(table, [Sql("rest"), Sql("item")])
+        subsets = render("engines/statements/all_rows", relation=table)
 
     splits: list[Ident] = []
     found = 0
     select = render(
-        "rules/one_item_consequents", subsets=subsets, keys=itemsets.keys, longest=itemsets.longest, **confident
+        "mining/rules/one_item_consequents", subsets=subsets, keys=itemsets.keys, longest=itemsets.longest, **confident
     )
     stray = items if job.settings.consequent_only else None
     if widest <= 1 and itemsets.splits <= most:  # nothing to extend and no need to count, so nothing to store
-        return render("rules/all_splits", splits=[render.sql.subquery(select)], itemsets=itemsets, items=stray)
+        return render("mining/rules/all_splits", splits=[render.sql.subquery(select)], itemsets=itemsets, items=stray)
     while True:
         capped = render.sql.limit(select, most - found + 1)
-        split, count = job.owner.work("splits", {**SPLIT, "last_item": "integer"}, capped)
+        split, count = job.writer.work_table("splits", {**SPLIT, "last_item": "integer"}, capped)
         splits.append(split)
         found += count
         if found > most:
@@ -88,13 +88,14 @@ def find_rules(job: Job, data: Data, search: Search, itemsets: Itemsets) -> Sql:
             )
         if count == 0 or len(splits) >= widest:
             break
-        select = render("rules/longer_consequents", splits=split, subsets=table, **confident)
+        select = render("mining/rules/longer_consequents", splits=split, subsets=table, **confident)
 
-    return render("rules/all_splits", splits=splits, itemsets=itemsets, items=stray)
+    return render("mining/rules/all_splits", splits=splits, itemsets=itemsets, items=stray)
 
 
 def number_rules(job: Job, select: Sql) -> Rules:
-    keys = job.owner.table("rule_keys", {"rule": "integer", **SPLIT})
+    keys = job.writer.table("rule_keys", {"rule": "integer", **SPLIT})
     return Rules(
-        keys, job.db.run("rules/number_rules", keys=keys, select=select, columns=SPLIT, most_itemsets=MOST_ITEMSETS)
+        keys,
+        job.db.run("mining/rules/number_rules", keys=keys, select=select, columns=SPLIT, max_itemsets=MAX_ITEMSETS),
     )

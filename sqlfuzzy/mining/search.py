@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
-from sqlfuzzy.errors import InputError
-from sqlfuzzy.mining.data import Data
-from sqlfuzzy.mining.job import Job
+from sqlfuzzy.datasets.materialized import Data
+from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.store.job import Job
 
 SHARE_OF_TARGET = 0.05
 
@@ -40,7 +40,7 @@ class Search:
 
 
 def _rarest_target(job: Job, data: Data) -> float:
-    [(total,)] = job.db.query("apriori/rarest_target", items=data.items_table, totals=data.item_totals)
+    [(total,)] = job.db.query("mining/apriori/rarest_target", items=data.items_table, totals=data.item_totals)
     if total is None:
         raise InputError(f"No row has the target {job.settings.target}.")
     return float(total)

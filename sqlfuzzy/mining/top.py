@@ -1,13 +1,14 @@
 """--top: the best rules by one measure, and the support that the search needs to find them."""
 
-from sqlfuzzy import names
-from sqlfuzzy.measures import Evidence, merit, stored_measures
-from sqlfuzzy.mining.data import Data
-from sqlfuzzy.mining.job import Job
+from sqlfuzzy.datasets.materialized import Data
+from sqlfuzzy.engines.render import Sql
 from sqlfuzzy.mining.rules import SPLIT
 from sqlfuzzy.mining.search import Search
-from sqlfuzzy.render import Sql
-from sqlfuzzy.terms import forgiving
+from sqlfuzzy.model import names
+from sqlfuzzy.model.manifest import Evidence
+from sqlfuzzy.model.terms import with_tolerance
+from sqlfuzzy.store.job import Job
+from sqlfuzzy.store.measures import merit, stored_measures
 
 # Going straight to the support that is sure to do could cost far more than a few searches on the way.
 LARGEST_STEP = 8
@@ -18,20 +19,20 @@ def keep_top(job: Job, data: Data, search: Search, evidence: Evidence, rules: Sq
     db, settings = job.db, job.settings
     known = stored_measures(db.render, evidence)
     select = db.render(
-        "apriori/top", rules=rules, merit=merit(db.render, evidence, known, settings.by), most=settings.top
+        "mining/apriori/top", rules=rules, merit=merit(db.render, evidence, known, settings.by), most=settings.top
     )
-    top, count = job.owner.work("top", {**SPLIT, "merit": "double"}, select)
-    best = db.render("apriori/top_rules", top=top)
+    top, count = job.writer.work_table("top", {**SPLIT, "merit": "double"}, select)
+    best = db.render("mining/apriori/top_rules", top=top)
 
     # No rule scores more than its support, times this, by these measures.
     scale = {"support": 1.0, "leverage": 1.0, "count": data.total}.get(names.find(settings.by, known) or "")
     if count < (settings.top or 0):
         enough = 0.0
     elif scale:
-        enough = float(db.query("apriori/top_least", top=top)[0][0]) / scale
+        enough = float(db.query("mining/apriori/top_least", top=top)[0][0]) / scale
     else:
         enough = search.min_support
     enough = max(enough, min(1 / data.row_count, 0.001))
-    if settings.min_support or settings.min_count or enough >= forgiving(search.min_support):
+    if settings.min_support or settings.min_count or enough >= with_tolerance(search.min_support):
         return best, None
     return best, max(enough, search.min_support / LARGEST_STEP)

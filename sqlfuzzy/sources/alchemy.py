@@ -6,10 +6,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from sqlfuzzy.database import Database, alchemy, urls
-from sqlfuzzy.errors import InputError
-from sqlfuzzy.sources import Source, locate
+from sqlfuzzy.engines import alchemy, urls
+from sqlfuzzy.engines.database import Database
+from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.sources.embedded import borrowed
+from sqlfuzzy.sources.locate import locate
+from sqlfuzzy.sources.source import Source
 
 _EMBEDDED = ("duckdb", "sqlite")
 

@@ -6,9 +6,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlfuzzy.database import Database
-from sqlfuzzy.errors import InputError
-from sqlfuzzy.sources import PathLike, Source
+from sqlfuzzy.engines.database import Database
+from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.sources.source import PathLike, Source
 
 
 class DatabaseFile(Source):
@@ -46,14 +46,14 @@ class DatabaseFile(Source):
 
 class DuckFile(DatabaseFile):
     def _open(self, path: Path, *, write: bool, source: Path | None) -> Database:
-        from sqlfuzzy.database.duck import DuckDatabase
+        from sqlfuzzy.engines.duckdb import DuckDatabase
 
         return DuckDatabase.open(path, self.schema, write=write, source=source)
 
 
 class SqliteFile(DatabaseFile):
     def _open(self, path: Path, *, write: bool, source: Path | None) -> Database:
-        from sqlfuzzy.database.sqlite import SqliteDatabase
+        from sqlfuzzy.engines.sqlite import SqliteDatabase
 
         return SqliteDatabase.open(path, self.schema, source=source)
 
@@ -71,9 +71,9 @@ def borrowed(connection: Any, schema: tuple[str, ...]) -> Database:
     import sqlite3
 
     if isinstance(connection, sqlite3.Connection):
-        from sqlfuzzy.database.sqlite import SqliteDatabase
+        from sqlfuzzy.engines.sqlite import SqliteDatabase
 
         return SqliteDatabase.borrow(connection, schema)
-    from sqlfuzzy.database.duck import DuckDatabase
+    from sqlfuzzy.engines.duckdb import DuckDatabase
 
     return DuckDatabase.beside(connection, schema)

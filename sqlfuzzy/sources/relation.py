@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from sqlfuzzy import names
-from sqlfuzzy.database import Column, Database
-from sqlfuzzy.errors import DatabaseError, InputError, listing, unknown
-from sqlfuzzy.render import Ident, Sql
+from sqlfuzzy.engines.database import Database
+from sqlfuzzy.engines.render import Ident, Sql
+from sqlfuzzy.model import names
+from sqlfuzzy.model.columns import Column
+from sqlfuzzy.model.errors import DatabaseError, InputError, listing, unknown
 
 _PART = re.compile(r'"([^"]+)"|`([^`]+)`|([^.]+)')
 
@@ -19,7 +20,7 @@ class Relation:
     sql: Sql
     columns: list[Column]
     # It cannot be read once this connection closes, so a run keeps a copy as <run>_source.
-    fleeting: bool = False
+    is_temporary: bool = False
     in_order: bool = False  # its rows come in the same order at every reading
     notes: tuple[str, ...] = ()  # how a file was read
 
@@ -55,7 +56,7 @@ def table_relation(db: Database, table: str | None) -> Relation:
 
 def query_relation(db: Database, query: str, over: Relation | None = None) -> Relation:
     """The user's SELECT. It reads a file or a data frame by that one's label, or as `data`."""
-    sql = db.render("source/query", query=Sql(query.strip().rstrip("; \n\t")), over=over)
+    sql = db.render("sources/query", query=Sql(query.strip().rstrip("; \n\t")), over=over)
     with _readable("--query"):
         columns = db.describe(sql)
     if over is None:
@@ -68,7 +69,7 @@ def query_relation(db: Database, query: str, over: Relation | None = None) -> Re
 
 
 def filtered(db: Database, relation: Relation, where: str) -> Relation:
-    sql = db.render("source/where", relation=relation.sql, condition=Sql(where))
+    sql = db.render("sources/where", relation=relation.sql, condition=Sql(where))
     with _readable("--where"):
         db.check(sql)
     return replace(relation, sql=sql)
@@ -83,7 +84,7 @@ def _readable(what: str) -> Iterator[None]:
 
 
 def _only_table(db: Database, tables: list[str]) -> str:
-    from sqlfuzzy.catalog import Catalog
+    from sqlfuzzy.store.catalog import Catalog
 
     catalog = Catalog(db)
     ours = {each.name for run in catalog.runs() for each in catalog.objects(run)}

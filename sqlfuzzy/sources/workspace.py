@@ -1,18 +1,18 @@
 """Data files and data frames, which are mined in a DuckDB workspace."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from sqlfuzzy.database import Database
-from sqlfuzzy.database.duck import DuckDatabase
-from sqlfuzzy.errors import InputError
-from sqlfuzzy.render import Ident
-from sqlfuzzy.sources import PathLike, Source, Uses, files
+from sqlfuzzy.engines.database import Database
+from sqlfuzzy.engines.duckdb import DuckDatabase
+from sqlfuzzy.engines.render import Ident
+from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.sources.relation import Relation, filtered, query_relation
+from sqlfuzzy.sources.source import PathLike, Source
 
 T = TypeVar("T")
 
@@ -43,7 +43,7 @@ class Workspace(Source):
                 raise InputError(f"{self.workspace} is not a DuckDB file. Name another file with --workspace.")
             db = DuckDatabase.open(self.workspace, self.schema, write=write)
         if create and len(self.schema) == 1:
-            db.run("files/create_schema", name=Ident(*self.schema))
+            db.run("sources/files/create_schema", name=Ident(*self.schema))
         return db
 
     def _discard(self) -> None:
@@ -64,47 +64,6 @@ class Workspace(Source):
         if query is not None:
             relation = query_relation(db, query, relation)
         return filtered(db, relation, where) if where else relation
-
-
-class DataFile(Workspace):
-    def __init__(self, path: Path, workspace: PathLike | None, schema: str | None) -> None:
-        super().__init__(workspace or f"{files.stem(path)}.sqlfuzzy.duckdb", schema)
-        # A link's own name tells the format.
-        self.path = path.parent.resolve() / path.name
-        self.data_file = str(path.resolve())
-        self._whole = False
-        self._uses: Uses | None = None
-
-    def attempt(self, work: Callable[[], T], uses: Uses | None = None) -> T:
-        """Each attempt trusts the sample less: first as to how numbers are spelled, then not at all."""
-        self._uses = uses
-        while True:
-            try:
-                return work()
-            except InputError as error:
-                if self._whole or not files.misled(error, self.path):
-                    raise
-                self._whole = self._uses is None
-            finally:
-                self._uses = None
-
-    def _rows(self, db: Database, table: str | None, sql: str) -> Relation:
-        return files.read_file(db, self.path, table, whole=self._whole, sql=sql, uses=self._uses)
-
-
-class Frame(Workspace):
-    """A pandas, Polars or Arrow table."""
-
-    def __init__(self, source: object, workspace: PathLike | None, schema: str | None) -> None:
-        from sqlfuzzy.sources.files.frames import as_frame
-
-        super().__init__(workspace, schema)
-        self.frame = as_frame(source)
-
-    def _rows(self, db: Database, table: str | None, sql: str) -> Relation:
-        from sqlfuzzy.sources.files.frames import read_frame
-
-        return read_frame(db, self.frame, table)
 
 
 def _is_database(path: Path) -> bool:

@@ -12,16 +12,16 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlfuzzy.database import Database
-from sqlfuzzy.decoding import decode
-from sqlfuzzy.errors import InputError
-from sqlfuzzy.sources import Uses
+from sqlfuzzy.engines.database import Database
+from sqlfuzzy.model.decoding import decode
+from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.sources.files.cells import FEW_VALUES, Form, Tally
 from sqlfuzzy.sources.files.fields import Field, Origin, judge
 from sqlfuzzy.sources.files.grid import FIRST_ROWS, Line, check_header, column_names, find_table
 from sqlfuzzy.sources.files.loading import LONGEST_LINE, load_grid, relation_of
 from sqlfuzzy.sources.files.packing import opened, unpacked
 from sqlfuzzy.sources.relation import Relation
+from sqlfuzzy.sources.source import Uses
 
 HEAD_BYTES = 24_000
 # More of the sample comes from further down, as sorted files differ there.
@@ -67,7 +67,7 @@ def read_in_place(db: Database, path: Path, label: str, sql: str, uses: Uses | N
         return None
     fields = [_cheapest(*each, sql, uses) for each in zip(fields, tallies, strict=True)]
     cells_sql = db.render(
-        "files/read_csv",
+        "sources/files/read_csv",
         path=glob.escape(str(path)),
         delimiter=origin.delimiter,
         skip=header.number - 1,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from sqlfuzzy.database import Column, Kind
+from sqlfuzzy.model.columns import Column, Kind
 from sqlfuzzy.sources.files.cells import FEW_VALUES, FIRST, ISO, SECOND, Cell, Tally
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import duckdb
 
-from sqlfuzzy.database import Database
-from sqlfuzzy.database.duck import DuckDatabase
-from sqlfuzzy.errors import InputError
-from sqlfuzzy.render import Ident
+from sqlfuzzy.engines.database import Database
+from sqlfuzzy.engines.duckdb import DuckDatabase
+from sqlfuzzy.engines.render import Ident
+from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.sources.files.typed import with_doubts
 from sqlfuzzy.sources.relation import Relation
 
@@ -46,4 +46,4 @@ def read_frame(db: Database, frame: object, table: str | None) -> Relation:
     except (duckdb.Error, ImportError) as error:
         raise InputError(f"Cannot read the data frame: {error}") from None
     sql = db.render.spell(Ident(name))
-    return with_doubts(db, Relation("the data frame", sql, db.describe(sql), fleeting=True))
+    return with_doubts(db, Relation("the data frame", sql, db.describe(sql), is_temporary=True))

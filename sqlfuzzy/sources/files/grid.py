@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
-from sqlfuzzy.errors import InputError
+from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.sources.files.cells import Cell, form_of
 from sqlfuzzy.sources.files.fields import Field, Origin
 

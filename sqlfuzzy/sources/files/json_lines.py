@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sqlfuzzy.database import Database
-from sqlfuzzy.decoding import decode
-from sqlfuzzy.errors import InputError
+from sqlfuzzy.engines.database import Database
+from sqlfuzzy.model.decoding import decode
+from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.sources.files.fields import Field, Origin, judge
 from sqlfuzzy.sources.files.grid import Line, column_names
 from sqlfuzzy.sources.files.loading import load, relation_of, with_real_dates

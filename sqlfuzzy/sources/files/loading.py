@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import islice, zip_longest
 from pathlib import Path
 
-from sqlfuzzy.database import Database
-from sqlfuzzy.database.scratch import scratch_table
-from sqlfuzzy.errors import InputError
-from sqlfuzzy.render import Sql
+from sqlfuzzy.engines.database import Database
+from sqlfuzzy.engines.render import Sql
+from sqlfuzzy.engines.scratch import scratch_table
+from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.sources.files.cells import ISO, MISSING, NUMBER, Cell, Tally
 from sqlfuzzy.sources.files.fields import Field, Origin, faulty, judge
 from sqlfuzzy.sources.files.grid import Line, check_header, column_names, find_table
@@ -25,9 +25,9 @@ def relation_of(
     db: Database, label: str, cells: Sql, fields: Sequence[Field], notes: Iterable[str], path: Path | None = None
 ) -> Relation:
     """`cells` has the text columns c1, c2, …. With a `path` they come straight from that file, and are not yet tidy."""
-    sql = db.render("files/typed", cells=cells, fields=fields, path=path and str(path), **_SPELLINGS)
+    sql = db.render("sources/files/typed", cells=cells, fields=fields, path=path and str(path), **_SPELLINGS)
     notes = (*notes, *(each.note for each in fields if each.note))
-    return Relation(label, sql, [each.column() for each in fields], fleeting=path is None, notes=notes)
+    return Relation(label, sql, [each.column() for each in fields], is_temporary=path is None, notes=notes)
 
 
 def load_grid(db: Database, origin: Origin, label: str, lines: Callable[[], Iterable[Line]]) -> Relation:
@@ -65,7 +65,7 @@ def load(db: Database, origin: Origin, rows: Iterator[Line]) -> tuple[Sql, list[
         if not tallies:
             raise InputError(f"There are no rows to mine in {origin.name}.")
         table = scratch_table(db, "cells")
-        db.run("files/load", table=table, path=glob.escape(str(path)), width=len(tallies))
+        db.run("sources/files/load", table=table, path=glob.escape(str(path)), width=len(tallies))
     return db.render.spell(table), tallies
 
 
@@ -73,7 +73,9 @@ def with_real_dates(db: Database, origin: Origin, cells: Sql, fields: Sequence[F
     """The fields, with a fault for a date that only looks like one. Times past 24:00 are durations, and so text."""
     checked = list(fields)
     for n, field in enumerate(fields):
-        for found in db.query("files/unreal_date", cells=cells, field=field, **_SPELLINGS) if field.formats else ():
+        for found in (
+            db.query("sources/files/unreal_date", cells=cells, field=field, **_SPELLINGS) if field.formats else ()
+        ):
             problem = "holds dates, but has {}, which is in no calendar"
             checked[n] = faulty(origin, field, problem, "Correct or empty that cell", Cell(*found))
             if field.kind == "time":
@@ -94,7 +96,9 @@ def _without_total(rows: Iterator[Line], held: list[Line]) -> Iterator[Line]:
 
 def _adds_up(db: Database, cells: Sql, fields: Sequence[Field], total: Line) -> bool:
     return any(
-        db.query("files/is_total", cells=cells, field=each, total=total.cells[each.place - 1], **_SPELLINGS)[0][0]
+        db.query("sources/files/is_total", cells=cells, field=each, total=total.cells[each.place - 1], **_SPELLINGS)[0][
+            0
+        ]
         for each in fields
         if each.column().is_number
     )

@@ -7,12 +7,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from sqlfuzzy.errors import InputError, LimitError, SqlfuzzyError, listing
+from sqlfuzzy.model.errors import InputError, LimitError, SqlfuzzyError, listing
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
-MOST_BYTES = 2 * 1024**3
+MAX_BYTES = 2 * 1024**3
 _MAGIC = {
     b"\x1f\x8b": "gzip",
     b"\x28\xb5\x2f\xfd": "zstd",
@@ -74,10 +74,10 @@ def unpacked(path: Path) -> bytes:
         while block := file.read(1024**2):
             blocks.append(block)
             size += len(block)
-            if max(size, stated) > MOST_BYTES:
+            if max(size, stated) > MAX_BYTES:
                 raise LimitError(
                     f"{path.name} has to be converted before it is mined, and is over the limit of "
-                    f"{MOST_BYTES // 1024**3} GB for that. Save it as Parquet, or as a plain CSV in UTF-8."
+                    f"{MAX_BYTES // 1024**3} GB for that. Save it as Parquet, or as a plain CSV in UTF-8."
                 )
     return b"".join(blocks)
 

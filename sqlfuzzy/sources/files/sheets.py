@@ -8,9 +8,9 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from sqlfuzzy import names
-from sqlfuzzy.database import Database
-from sqlfuzzy.errors import InputError, listing
+from sqlfuzzy.engines.database import Database
+from sqlfuzzy.model import names
+from sqlfuzzy.model.errors import InputError, listing
 from sqlfuzzy.sources.files.fields import Origin
 from sqlfuzzy.sources.files.grid import Line
 from sqlfuzzy.sources.files.loading import load_grid

@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import replace
 
-from sqlfuzzy.database import Database
+from sqlfuzzy.engines.database import Database
 from sqlfuzzy.sources.files.cells import FEW_VALUES, Tally
 from sqlfuzzy.sources.files.fields import Origin, judge
 from sqlfuzzy.sources.relation import Relation
@@ -25,7 +25,7 @@ def with_doubts(db: Database, relation: Relation) -> Relation:
     texts = [column for column in relation.columns if column.kind == "text"]
     if not texts:
         return relation
-    rows = db.query("files/first_rows", relation=relation.sql, columns=texts, most=SAMPLE_ROWS)
+    rows = db.query("sources/files/first_rows", relation=relation.sql, columns=texts, most=SAMPLE_ROWS)
     tallies = [Tally() for _ in texts]
     for tally, values in zip(tallies, zip(*rows, strict=True), strict=False):
         tally.add([cell_text(value) for value in values], range(1, len(rows) + 1))

@@ -1,0 +1,1 @@
+"""One rule in depth: its ranges, truths and examples."""

@@ -1,1 +1,0 @@
-"""Transactional data: long tables of baskets and items, with quantities and hierarchies."""

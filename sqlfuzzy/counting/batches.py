@@ -1,0 +1,80 @@
+"""Shares the cube's moments out among statements.
+
+More statements read the rows more often. But each has fewer groups, and skips the rows where its first slots give 0.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations as subsets
+from itertools import product
+
+from sqlfuzzy.counting.fold import combinations, distinct
+from sqlfuzzy.counting.slots import Column, Slot
+from sqlfuzzy.counting.task import Task
+
+# With this many plain SUMs in a statement each takes twice as long, for want of cache.
+CROWDED = 500
+
+Moment = tuple[Slot, ...]
+
+
+@dataclass
+class Batch:
+    moments: list[Moment]
+    grouped_by: frozenset[Column]
+    lead: Moment  # the slots that all its moments start with
+    cost: float
+
+
+def batches(task: Task, fuzzy: Sequence[Column], crisp: Sequence[Column], depth: int) -> list[Batch]:
+    return _merged(task, (batch for alike in _by_lead(task, fuzzy, crisp, depth) for batch in _merged(task, alike)))
+
+
+def joined(task: Task, parts: Sequence[Batch]) -> Batch:
+    lead = parts[0].lead
+    while any(part.lead[: len(lead)] != lead for part in parts):
+        lead = lead[:-1]
+    moments = [moment for part in parts for moment in part.moments]
+    return _batch(task, moments, frozenset().union(*(part.grouped_by for part in parts)), lead)
+
+
+def _by_lead(task: Task, fuzzy: Sequence[Column], crisp: Sequence[Column], depth: int) -> Iterator[list[Batch]]:
+    """For each lead, a batch for each set of columns that can follow it."""
+    for size in range(depth + 1):
+        leading, others = max(0, min(2, size - 1)), crisp if size < depth else ()
+        for first in subsets(fuzzy, leading):
+            later = fuzzy[fuzzy.index(first[-1]) + 1 :] if first else fuzzy
+            for lead in product(*(column.slots for column in first)):
+                yield [
+                    _batch(
+                        task,
+                        [lead + slots for slots in product(*(column.slots for column in rest))],
+                        frozenset([*first, *rest, *others]),
+                        lead,
+                    )
+                    for rest in subsets(later, size - leading)
+                ]
+
+
+def _merged(task: Task, parts: Iterable[Batch]) -> list[Batch]:
+    """Joins neighbours wherever that saves time."""
+    merged: list[Batch] = []
+    for part in parts:
+        if merged and len(merged[-1].moments) + len(part.moments) <= task.db.dialect.max_aggregates:
+            both = joined(task, [merged[-1], part])
+            if both.cost <= merged[-1].cost + part.cost:
+                merged[-1] = both
+                continue
+        merged.append(part)
+    return merged
+
+
+def _batch(task: Task, moments: list[Moment], grouped_by: frozenset[Column], lead: Moment) -> Batch:
+    costs, traits, sums = task.costs, task.traits, len(moments)
+    kept = task.rows.count * math.prod(slot.density for slot in lead) * (traits.kept if len(lead) > 1 else 1)
+    groups = distinct(kept, combinations(column.cells for column in grouped_by))
+    value = costs.value * traits.effort * (1 + sums * min(traits.effort, 2) / CROWDED)
+    each_sum = costs.aggregate * min(traits.effort, 2) + kept * value + groups * costs.merged
+    cost = costs.statement + task.rows.count * costs.scanned + groups * costs.merged + sums * each_sum
+    return Batch(moments, grouped_by, lead, cost)

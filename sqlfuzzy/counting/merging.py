@@ -1,0 +1,30 @@
+"""Among millions of baskets many are equal, once their rare items are gone. Those are counted once, with a weight."""
+
+from sqlfuzzy.datasets.degrees import Holdings, slices
+from sqlfuzzy.engines.render import Sql
+from sqlfuzzy.store.job import Job
+
+# Of the first slice's lines. All the slices together merge further than one does.
+MAX_LEFT = 0.6
+
+
+def merge_equal_baskets(job: Job, holdings: Holdings, used: Sql) -> Holdings | None:
+    """None where it would not pay, which a trial on the first slice tells."""
+    db, writer, sql = job.db, job.writer, job.db.render.macros("counting/baskets/merging")
+    parts = slices(job, holdings.basket_count, holdings.size)
+    if len(parts) == 1 or holdings.fuzzy or holdings.weighted or not db.dialect.has_lists:
+        return None
+    first, *others = (
+        sql.distinct_baskets(db.render("counting/baskets/narrowed", holdings=holdings, used=used, slice=each))
+        for each in parts
+    )
+    distinct, _ = writer.work_table("distinct", {}, first)
+    if (db.fetch(sql.share_left(distinct))[0][0] or 1) > MAX_LEFT:
+        writer.drop(distinct)
+        return None
+    for select in others:
+        db.run("engines/statements/insert", table=distinct, select=select)
+    merged, count = writer.work_table("merged", {}, sql.merged(distinct))
+    table, size = writer.work_table("holdings", {}, sql.as_lines(merged))
+    writer.drop(distinct, merged)
+    return Holdings(table, size, count, holdings.total, fuzzy=False, weighted=True)

@@ -1,0 +1,1 @@
+"""A table or baskets, as items and degrees."""

@@ -1,0 +1,1 @@
+"""Transactional data: lines of baskets and items, with quantities and hierarchies."""

@@ -1,0 +1,53 @@
+"""The two shapes in which a dataset hands its degrees to the counting plans."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlfuzzy.datasets.table.rows import Rows
+from sqlfuzzy.engines.render import Ident
+from sqlfuzzy.model.terms import Item, with_tolerance
+from sqlfuzzy.store.job import Job
+
+LINES_IN_A_SLICE = 8_000_000
+
+
+@dataclass(frozen=True)
+class Table:
+    """Wide degrees: rows of values, and the items whose terms turn those into degrees."""
+
+    rows: Rows
+    items: list[Item]  # item n is at n - 1
+    sums: dict[int, float]  # of each item's degrees, by its number
+    counted: set[int] | None = None  # if given, no candidate has any other item
+
+    @property
+    def total(self) -> float:
+        return self.rows.total
+
+    def frequent_items(self, min_support: float) -> list[Item]:
+        """The items that a candidate may have."""
+        min_total = with_tolerance(min_support) * self.total
+        items = [item for item in self.items if self.counted is None or item.item in self.counted]
+        return [item for item in items if self.sums[item.item] >= min_total and item.side != "none"]
+
+
+class Holdings(NamedTuple):
+    """Long degrees: a row for each basket and item whose degree is above 0."""
+
+    table: Ident  # b, item, and `degree` and `weight` where they are not all 1. Baskets are numbered from 0.
+    size: int
+    basket_count: int
+    total: float
+    fuzzy: bool
+    weighted: bool
+
+
+def slices(job: Job, basket_count: int, line_count: int) -> list[range | None]:
+    """Ranges of baskets to work on in turn, so that hash tables stay small. None is all of them.
+
+    Row stores keep to their own memory limits, and would read the whole table for each slice.
+    """
+    if job.db.dialect.needs_indexes or line_count <= LINES_IN_A_SLICE:
+        return [None]
+    size = -(-basket_count // -(-line_count // LINES_IN_A_SLICE))
+    return [range(start, min(start + size, basket_count)) for start in range(0, basket_count, size)]

@@ -1,0 +1,1 @@
+"""Terms that are chosen from the data."""

@@ -1,0 +1,33 @@
+"""Finds columns that fix another, such as a name and its code. Rules between them say nothing."""
+
+from sqlfuzzy.datasets.table.rows import Rows
+from sqlfuzzy.engines.database import Database
+
+# With fewer rows to a value, one column fixes another by chance.
+ROWS_TO_A_VALUE = 10
+SCREENED_ROWS = 2000
+# The check grows with the square of the columns.
+MAX_COLUMNS = 60
+
+
+def find_fixes(db: Database, rows: Rows) -> list[tuple[str, str]]:
+    """Pairs of a column of categories and a column that has one value within each of them."""
+    names = dict(enumerate((attribute.name for attribute in rows.attributes), 1))
+    if len(names) > MAX_COLUMNS:
+        return []
+    suspects = {
+        o: [other for other in names if other != o]
+        for o, attribute in enumerate(rows.attributes, 1)
+        if all(term.shape == "values" for term in attribute.terms)
+        and 1 < len(attribute.terms) <= rows.count / ROWS_TO_A_VALUE
+    }
+    # A few rows clear nearly every pair, and all the rows decide the rest.
+    for first in (SCREENED_ROWS, None) if rows.count > SCREENED_ROWS else (None,):
+        suspects = {o: others for o, others in suspects.items() if others}
+        checks = [
+            db.render("datasets/suggestion/fixed_by", rows=rows, o=o, others=suspects[o], first=first) for o in suspects
+        ]
+        for (o, others), [varying] in zip(list(suspects.items()), db.fetch_all(checks), strict=True):
+            suspects[o] = [other for other, varies in zip(others, varying, strict=True) if not varies]
+    pairs = [(o, other) for o, others in suspects.items() for other in others]
+    return [(names[o], names[other]) for o, other in pairs if o < other or (other, o) not in pairs]

@@ -1,0 +1,48 @@
+"""Chosen terms, as a line for people and as a spec."""
+
+from sqlfuzzy.model.errors import listing
+from sqlfuzzy.model.spec import SPEC_VERSION
+from sqlfuzzy.model.terms import Attribute, Term, as_text
+
+
+def describe(attribute: Attribute) -> str:
+    return listing(map(_in_brief, attribute.terms), most=12 if attribute.part else 8)
+
+
+def _in_brief(term: Term) -> str:
+    at = [as_text(each) for each in term.arguments]
+    if term.shape == "values":
+        return term.name if len(term.name) <= 30 else f"{term.name[:29]}…"
+    if term.shape == "falling":
+        return f"{term.name} (up to {at[0]})"
+    if term.shape == "rising":
+        return f"{term.name} (from {at[1]})"
+    if term.shape == "triangle":
+        return f"{term.name} (at {at[1]})"
+    low, high = term.arguments[1:3] if term.shape == "trapezoid" else term.arguments
+    return f"{term.name} (at {low:.12g})" if low == high else f"{term.name} ({low:.12g} to {high:.12g})"
+
+
+def write_spec(attributes: list[Attribute], comments: list[str]) -> str:
+    import tomlkit
+
+    document = tomlkit.document()
+    for comment in comments:
+        document.add(tomlkit.comment("".join(each if each.isprintable() else " " for each in comment)))
+    document["version"] = SPEC_VERSION
+    columns = document["columns"] = tomlkit.table(is_super_table=True)
+    for attribute in attributes:
+        entry = columns[attribute.name] = tomlkit.table()
+        if attribute.source != attribute.name:
+            entry["from"] = attribute.source
+        if attribute.part:
+            entry["part"] = attribute.part
+        if attribute.mode != "terms":
+            entry[attribute.mode] = True
+            continue
+        terms = entry["terms"] = tomlkit.table()
+        for term in attribute.terms:
+            inline = tomlkit.inline_table()
+            inline.update(term.definition())
+            terms[term.name] = inline
+    return tomlkit.dumps(document)

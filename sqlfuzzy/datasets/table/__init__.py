@@ -1,0 +1,1 @@
+"""Relational data: a row for each record, and terms for each column."""

@@ -1,0 +1,1 @@
+"""The SQL renderer, and one module for each database engine."""

@@ -1,0 +1,65 @@
+"""What the engines can do and how they spell names and text. Their SQL spellings are in sql/dialects."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from sqlfuzzy.engines.costs import Costs
+
+
+def double_quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def backticked(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
+def single_quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def spliced_at_nul(character: str) -> Callable[[str], str]:
+    """Quoting for a parser that stops at a NUL. `character` is the SQL function that makes one."""
+
+    def quote(text: str) -> str:
+        parts = [single_quoted(part) for part in text.split("\0")]
+        return parts[0] if len(parts) == 1 else "(" + f" || {character}(0) || ".join(parts) + ")"
+
+    return quote
+
+
+STANDARD_TYPES = {
+    "integer": "INTEGER",
+    "bigint": "BIGINT",
+    "double": "DOUBLE PRECISION",
+    "text": "TEXT",
+    "document": "TEXT",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dialect:
+    name: str
+    quote_name: Callable[[str], str] = double_quoted
+    quote_text: Callable[[str], str] = single_quoted
+    # `text` holds a name or a category; `document` holds SQL or JSON of any length.
+    types: Mapping[str, str] = field(default_factory=lambda: STANDARD_TYPES)
+    costs: Costs = field(default_factory=Costs)
+    max_columns: int = 250
+    max_aggregates: int = 200
+    max_values: int = 500  # rows in one INSERT
+    max_name_length: int = 30  # bytes
+    has_create_as: bool = False
+    creates_as_select: bool = False  # and its CREATE TABLE AS keeps the types and counts the rows, as mining needs
+    renames_tables: bool = False
+    rolls_back_ddl: bool = False
+    has_views: bool = True
+    views_block_changes: bool = False  # a view stops the user from altering or dropping its table
+    views_read_attached: bool = True  # a view may read a database that is attached to its own
+    needs_indexes: bool = True  # joins are slow without them
+    indexes_text: bool = False  # joins on text need one too, and it takes text of any length
+    slow_statements: bool = False  # starting one takes longer than counting a small table
+    has_lists: bool = False  # DuckDB's list functions
+    needs_statistics: bool = False  # its planner knows nothing of a new table
+    underflow_raises: bool = False
+    isolation: str | None = None  # SQLAlchemy's name for a level at which reading blocks no writer

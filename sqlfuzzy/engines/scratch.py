@@ -1,0 +1,36 @@
+"""Tables that belong to no run, and vanish with the connection."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from sqlfuzzy.engines.database import Database
+from sqlfuzzy.engines.render import Ident, Sql
+from sqlfuzzy.model.errors import DatabaseError
+
+
+def scratch_table(db: Database, label: str) -> Ident:
+    """A free name, on an engine that has scratch space."""
+    scratch = db.scratch()
+    assert scratch is not None
+    return Ident(*scratch, f"{label}_{os.urandom(4).hex()}")
+
+
+@contextmanager
+def read_once(db: Database, select: Sql) -> Iterator[Ident | Sql]:
+    """Something to read a SELECT's rows by, with no right to write.
+
+    It is a copy if the engine has scratch space, so that a file is parsed once.
+    """
+    if db.scratch() is None:
+        subquery = db.render.sql.subquery(select)
+        db.query("engines/statements/no_rows", relation=subquery)
+        yield subquery
+        return
+    copy = scratch_table(db, "copy")
+    db.run("engines/statements/create_as", name=copy, select=select)
+    try:
+        yield copy
+    finally:
+        with suppress(DatabaseError):
+            db.run("engines/statements/drop", name=copy, is_view=False)

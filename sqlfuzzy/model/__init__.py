@@ -1,0 +1,1 @@
+"""Plain values: settings, terms, records, errors and a run's manifest."""

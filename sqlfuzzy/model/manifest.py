@@ -1,0 +1,73 @@
+"""The manifest: what the catalog keeps about a finished run, as JSON in `sqlfuzzy_runs.details`."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import msgspec
+
+from sqlfuzzy.model.columns import Column
+from sqlfuzzy.model.settings import Settings
+from sqlfuzzy.model.terms import Attribute
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the measures need beside a rule's three supports."""
+
+    total: float  # the number of rows, or the sum of their weights
+    sample_size: float  # how many rows of equal weight that is worth
+    tried: float  # the number of rules that were tried
+    under_product: bool  # the supports are those of the product t-norm
+
+
+@dataclass(frozen=True)
+class LevelSummary:
+    """The sizes of Ck and Fk, and how they were counted."""
+
+    k: int
+    candidates: int
+    frequent: int
+    plan: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class StoredRelation:
+    """The SQL that reads a run's source again, and its columns."""
+
+    sql: str
+    columns: list[Column]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    """A finished run's settings, counts and source. A field that format 1 lacks has a default."""
+
+    kind: Literal["table", "baskets"]
+    settings: Settings
+    source: str  # its name, for messages
+    relation: StoredRelation
+    rows: int
+    evidence: Evidence
+    min_support: float
+    min_confidence: float | None
+    itemset_count: int
+    rule_count: int
+    longest: int  # the number of items in the longest itemset
+    levels: list[LevelSummary]
+    seconds: float
+    notes: list[str]
+    # For a table: the mined columns, a SELECT of their values, and each pair in which one column fixes the other.
+    attributes: tuple[Attribute, ...] = ()
+    values_sql: str = ""
+    fixes: tuple[tuple[str, str], ...] = ()
+    # For baskets: a SELECT of the mined lines.
+    lines_sql: str = ""
+
+    @classmethod
+    def from_json(cls, details: dict[str, Any]) -> Self:
+        return msgspec.convert(details, cls)
+
+    def to_json(self) -> dict[str, Any]:
+        details: dict[str, Any] = msgspec.to_builtins(self)
+        return details

@@ -1,0 +1,118 @@
+"""What a run gives back: rules, itemsets, and tables of them."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar, overload
+
+from sqlfuzzy.model.terms import Item
+
+T = TypeVar("T")
+SHOWN = 20
+
+
+def in_words(items: Iterable[Item]) -> str:
+    return " and ".join(map(str, items))
+
+
+@dataclass(frozen=True)
+class Itemset:
+    itemset: int
+    items: tuple[Item, ...]
+    support: float
+
+    @property
+    def length(self) -> int:
+        return len(self.items)
+
+    def __str__(self) -> str:
+        return f"{in_words(self.items)} (support {self.support:.4g})"
+
+    def flat(self) -> tuple[Any, ...]:
+        return (self.itemset, self.length, in_words(self.items), self.support)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Each measure is an attribute too, as in `rule.lift`. One that is infinite or undefined is None."""
+
+    rule: int
+    antecedent: tuple[Item, ...]
+    consequent: tuple[Item, ...]
+    measures: Mapping[str, Any]
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self.__dict__["measures"][name]
+        except KeyError:
+            raise AttributeError(f"A rule has no measure {name!r}") from None
+
+    def __hash__(self) -> int:
+        return hash((self.antecedent, self.consequent))
+
+    @property
+    def sentence(self) -> str:
+        return f"{in_words(self.antecedent)} ⇒ {in_words(self.consequent)}"
+
+    def __str__(self) -> str:
+        return f"{self.sentence} (support {self.support:.4g}, confidence {self.confidence:.4g}, lift {self.lift:.4g})"
+
+    def __repr__(self) -> str:
+        return f"<Rule {self.rule}: {self}>"
+
+    def flat(self) -> tuple[Any, ...]:
+        return (self.rule, in_words(self.antecedent), in_words(self.consequent), *self.measures.values())
+
+
+class Results(Sequence[T], Generic[T]):
+    """A list that also converts to a data frame, and shows as a table in a notebook."""
+
+    def __init__(self, columns: Sequence[str], records: Iterable[T], flat: Callable[[T], Any] = tuple) -> None:  # type: ignore[assignment]
+        self.columns, self._records, self._flat = list(columns), list(records), flat
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    @overload
+    def __getitem__(self, index: int) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Results[T]": ...
+    def __getitem__(self, index: int | slice) -> "T | Results[T]":
+        if isinstance(index, slice):
+            return Results(self.columns, self._records[index], self._flat)
+        return self._records[index]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._records == list(other)
+
+    def rows(self) -> list[tuple[Any, ...]]:
+        """Plain tuples, in the order of `columns`."""
+        return list(map(self._flat, self._records))
+
+    def to_dict(self) -> dict[str, list[Any]]:
+        columns = list(zip(*self.rows(), strict=True)) or [()] * len(self.columns)
+        return {name: list(values) for name, values in zip(self.columns, columns, strict=True)}
+
+    def to_pandas(self) -> Any:
+        import pandas
+
+        return pandas.DataFrame(self.to_dict())
+
+    def to_polars(self) -> Any:
+        import polars
+
+        return polars.DataFrame(self.to_dict())
+
+    def to_arrow(self) -> Any:
+        import pyarrow
+
+        return pyarrow.table(self.to_dict())
+
+    def __repr__(self) -> str:
+        more = [f"… and {len(self) - SHOWN:,} more"] if len(self) > SHOWN else []
+        return "\n".join([*map(str, self._records[:SHOWN]), *more]) or "(none)"
+
+    def _repr_html_(self) -> str:
+        from sqlfuzzy.model.html_table import html_table
+
+        caption = f"The first {SHOWN} of {len(self):,}" if len(self) > SHOWN else f"{len(self):,} in all"
+        return html_table(self.columns, self[:SHOWN].rows(), caption)

@@ -1,0 +1,80 @@
+"""Puts the page together as one file, and saves it."""
+
+import os
+from base64 import b64encode
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from sqlfuzzy.model.errors import InputError
+
+# How a page of ours starts. Nothing else is ever overwritten.
+MARK = "<!DOCTYPE html>\n<!-- sqlfuzzy explorer -->"
+_PARTS = Path(__file__).with_name("page")
+_EXPORT = "window.vegaEmbed = vegaEmbed;"
+_STYLES = ("base", "sections")
+_SCRIPTS = ("data", "words", "select", "findings", "filters", "table", "plots", "linking", "rule", "tabs")
+
+
+def assemble(content: dict[str, Any]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_PARTS),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    scripts = [_chart_library(), _joined(_SCRIPTS, "js")]
+    # The page's policy lets the browser run these two scripts and no other.
+    hashes = [f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'" for script in scripts]
+    template = environment.get_template("page.html.j2")
+    return template.render(content, mark=MARK, scripts=scripts, hashes=hashes, style=_joined(_STYLES, "css"))
+
+
+def _chart_library() -> str:
+    """Bundling it takes most of the time of a small page, so it is kept in Jinja's folder, which is this user's own."""
+    import vl_convert
+
+    kept = Path(jinja2.FileSystemBytecodeCache().directory, f"sqlfuzzy_vega_{version('vl-convert-python')}.js")
+    if not kept.exists():
+        _write_whole(kept, vl_convert.javascript_bundle(_EXPORT), 0o600)
+    return kept.read_bytes().decode()
+
+
+def check_free(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if path.exists() and not (path.is_file() and _is_ours(path)):
+        raise InputError(f"{path} exists and is not an explorer page, so it is left alone. Choose another name.")
+
+
+def save(path: Path, page: str) -> None:
+    """An earlier page stays whole until the new one is, and passes on who may read it."""
+    path = path.resolve()
+    check_free(path)
+    _write_whole(path, page, path.stat().st_mode & 0o777 if path.exists() else 0o666)
+
+
+def _write_whole(path: Path, text: str, mode: int) -> None:
+    spare = path.with_name(f".sqlfuzzy-{os.urandom(4).hex()}{path.suffix}")
+    try:
+        spare.touch(mode, exist_ok=False)
+        spare.write_bytes(text.encode(errors="replace"))
+        spare.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        spare.unlink(missing_ok=True)
+
+
+def _is_ours(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(MARK)) == MARK.encode()
+
+
+def _joined(names: tuple[str, ...], suffix: str) -> str:
+    return "\n".join((_PARTS / f"{name}.{suffix}").read_text(encoding="utf-8") for name in names)

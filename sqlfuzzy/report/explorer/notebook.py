@@ -1,0 +1,95 @@
+"""A run in a notebook: its findings as a table, and the explorer's charts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlfuzzy.mining.findings import short_list
+from sqlfuzzy.model.filters import RuleFilter
+from sqlfuzzy.model.html_table import html_table
+from sqlfuzzy.model.records import in_words
+from sqlfuzzy.model.text import counted, percent
+from sqlfuzzy.report.explorer import charts
+from sqlfuzzy.report.explorer.figures import Figure, commonest_items, figures, label
+from sqlfuzzy.report.explorer.survey import survey
+from sqlfuzzy.store.reading import read_rules
+from sqlfuzzy.store.run import StoredRun
+
+MAX_POINTS = 5000
+_MEASURES = ("support", "confidence", "lift")
+_COUNTS = {"rule_count": "rule", "itemset_count": "itemset", "rows": "row"}
+
+
+@dataclass(frozen=True, repr=False)
+class Chart:
+    """A Vega-Lite chart. `altair.Chart.from_dict(chart.spec)` takes it further."""
+
+    spec: charts.Spec
+
+    def to_svg(self) -> str:
+        import vl_convert
+
+        return str(vl_convert.vegalite_to_svg(self.spec, allowed_base_urls=[]))
+
+    def to_png(self, scale: float = 2) -> bytes:
+        import vl_convert
+
+        return bytes(vl_convert.vegalite_to_png(self.spec, scale=scale, allowed_base_urls=[]))
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, Any]:
+        """The picture is for viewers that cannot draw Vega-Lite, such as a notebook's preview."""
+        return {"application/vnd.vegalite.v5+json": self.spec, "image/svg+xml": self.to_svg()}
+
+    def __repr__(self) -> str:
+        return "<Chart: show it in a notebook, or call to_svg() or to_png()>"
+
+
+def run_table(run: StoredRun) -> str:
+    rows = [
+        (
+            rule.rule,
+            in_words(rule.antecedent),
+            in_words(rule.consequent),
+            *map(percent, (rule.support, rule.confidence, rule.base_rate)),
+            rule.lift,
+        )
+        for rule in short_list(run)
+    ]
+    counts = ", ".join(counted(getattr(run.manifest, key), noun) for key, noun in _COUNTS.items())
+    caption = f"Run {run.entry.name}: {counts}. {'Its short list:' if rows else 'Its short list is empty.'}"
+    return html_table(("rule", "if", "then", "support", "confidence", "base rate", "lift"), rows, caption)
+
+
+def plot_terms(run: StoredRun, columns: Sequence[str] = ()) -> Chart:
+    found = survey(run, only=[item for column in columns for item in run.matching(column)])
+    drawn = [commonest_items(run, found)] * (run.of_baskets and not columns) + figures(run, found)
+    apart = {"scale": dict.fromkeys(("color", "strokeDash"), "independent")}
+    return Chart(_standing_alone({"concat": list(map(_titled, drawn)), "columns": 2, "spacing": 30, "resolve": apart}))
+
+
+def plot_rules(run: StoredRun, filter: RuleFilter) -> Chart:
+    filter = replace(filter, limit=MAX_POINTS) if filter.limit is None else filter
+    points = [
+        {
+            "rule": rule.rule,
+            "sentence": " ⇒ ".join(
+                " and ".join(label(run, item) for item in side) for side in (rule.antecedent, rule.consequent)
+            ),
+            **{name: rule.measures[name] for name in _MEASURES},
+        }
+        for rule in read_rules(run, filter)
+    ]
+    spec = charts.rules_plot(*([point[name] for point in points] for name in _MEASURES))
+    title = f"{len(points):,} of {run.manifest.rule_count:,} rules"
+    if len(points) == filter.limit:
+        title += f", the best by {filter.sort or 'lift'}"
+    return Chart(_standing_alone({**spec, "title": title, "data": {"values": points[::-1]}}))
+
+
+def _standing_alone(spec: charts.Spec) -> charts.Spec:
+    """As version 5, which old and new notebooks both draw."""
+    return {"$schema": "https://vega.github.io/schema/vega-lite/v5.json", **charts.whole(spec)}
+
+
+def _titled(figure: Figure) -> charts.Spec:
+    return {**figure.spec, "title": {"text": figure.title, "subtitle": figure.lines}}

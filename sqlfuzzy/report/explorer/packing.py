@@ -1,0 +1,80 @@
+"""Rules as columns of numbers, which a browser reads much faster than as many objects."""
+
+import struct
+from array import array
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Sequence
+from math import inf, nan
+from typing import Any
+
+from sqlfuzzy.model.filters import ItemsetFilter
+from sqlfuzzy.model.records import Rule
+from sqlfuzzy.model.terms import Item
+from sqlfuzzy.store.measures import UNBOUNDED
+from sqlfuzzy.store.reading import read_itemsets
+from sqlfuzzy.store.run import StoredRun
+
+Numbers = tuple[int, ...]
+
+
+class Packed:
+    def __init__(self, run: StoredRun, rules: Sequence[Rule]) -> None:
+        self.run, self.rules = run, rules
+        self.sides = [(_numbers(rule.antecedent), _numbers(rule.consequent)) for rule in rules]
+        needed = {itemset for sides in self.sides for itemset in _with_simpler(*sides)}
+        self.places = {itemset: place for place, itemset in enumerate(sorted(needed))}
+        self.items = run.itemset(sorted({item for itemset in needed for item in itemset}))
+
+    @property
+    def shapes(self) -> list[tuple[int, int]]:
+        """The sizes that the two sides come in."""
+        return sorted({(len(left), len(right)) for left, right in self.sides})
+
+    def measure(self, name: str) -> list[Any]:
+        return [rule.measures[name] for rule in self.rules]
+
+    def data(self) -> dict[str, Any]:
+        columns = {
+            "rule": [rule.rule for rule in self.rules],
+            "antecedent": [self.places[left] for left, _ in self.sides],
+            "consequent": [self.places[right] for _, right in self.sides],
+        }
+        measures = {}
+        for name in self.run.measures:
+            missing = inf if name in UNBOUNDED else nan
+            measures[name] = _encoded("f", [missing if value is None else value for value in self.measure(name)])
+        return {
+            "rules": {name: _encoded("i", values) for name, values in columns.items()},
+            "measures": measures,
+            "itemsets": list(self.places),
+            "supports": self._supports(),
+        }
+
+    def _supports(self) -> list[float | None]:
+        supports: list[float | None] = [None] * len(self.places)
+        if self.rules:
+            least = min(max(min(self.measure("support")), 0), 1)
+            wanted = ItemsetFilter(min_support=least, max_length=max(map(len, self.places)), sort="itemset")
+            for each in read_itemsets(self.run, wanted):
+                if (place := self.places.get(_numbers(each.items))) is not None:
+                    supports[place] = float(f"{each.support:.7g}")
+        return supports
+
+
+def _numbers(items: Iterable[Item]) -> Numbers:
+    return tuple([item.item for item in items])
+
+
+def _with_simpler(left: Numbers, right: Numbers) -> Iterator[Numbers]:
+    """A rule's sides, and the itemsets that give its confidence without each condition."""
+    yield left
+    yield right
+    for place in range(len(left) if len(left) > 1 else 0):
+        rest = left[:place] + left[place + 1 :]
+        yield rest
+        yield tuple(sorted(rest + right))
+
+
+def _encoded(kind: str, values: list[Any]) -> str:
+    """Four bytes each, little end first. `array` turns a number too large for that into infinity, as `struct` won't."""
+    return b64encode(struct.pack(f"<{len(values)}{kind}", *array(kind, values))).decode()

@@ -1,0 +1,61 @@
+"""Keeps out of the page what its maker would not want to send on: rare values, folders, and SQL of their own."""
+
+import re
+from collections.abc import Collection
+
+from sqlfuzzy.engines.render import literal
+from sqlfuzzy.store.run import StoredRun
+
+LONGEST_STATEMENT = 6000
+_FOLDER = re.compile(r"\bread_\w+\(\s*'((?:[^']|'')+[/\\])")
+_ROWS = re.compile(r"\bVALUES\b")
+
+
+class Redactor:
+    def __init__(self, run: StoredRun, named: Collection[int], show_query: bool) -> None:
+        settings = run.settings
+        # Users' SQL can hold anything, from a person's name to the password of a linked server.
+        self.own_sql = {
+            name: getattr(settings, name) for name in ("query", "where") if getattr(settings, name) and not show_query
+        }
+        self._folders = _FOLDER.findall(run.manifest.relation.sql)[:1] if run.entry.data_file else []
+        terms = [] if run.of_baskets else [item for item in run.all_items if item.item not in named]
+        unnamed = [item for item in terms if item.definition.shape == "values"]
+        self._columns = set() if run.of_baskets else {item.column for item in run.all_items}
+        self._literals = {
+            # A number alone would match every 0 and 1 of the arithmetic.
+            ("" if isinstance(value, str) else "IN (") + str(run.db.render.spell(literal(value)))
+            for item in unnamed
+            for value in item.definition.arguments
+        }
+
+    def select(self, sql: str) -> str:
+        """A gap makes the SELECT fail until it is filled, so it never gives a wrong answer."""
+        for name, text in self.own_sql.items():
+            written = text.strip().rstrip("; \n\t") if name == "query" else text
+            sql = sql.replace(f"\n{written}\n", f"\n/* the run's --{name} goes here */\n")
+        for folder in self._folders:
+            sql = sql.replace(folder, "")
+        return sql
+
+    def select_needs(self) -> list[str]:
+        """What a reader must do before a SELECT runs."""
+        gaps = [f"Put the run's --{name} in the place marked for it." for name in self.own_sql]
+        return gaps + ["Run it in DuckDB, from the data file's folder."] * bool(self._folders)
+
+    def statement(self, sql: str) -> str:
+        """Up to its first listed row or rare value."""
+        sql = self.select(sql)
+        rows = _ROWS.search(sql)
+        end = rows.end() if rows else len(sql)
+        if end > LONGEST_STATEMENT:
+            end = sql.rfind(" ", 0, LONGEST_STATEMENT)
+        for text in self._literals:
+            if (at := sql.find(text, 0, end + len(text))) >= 0:
+                end = at
+        return sql if end == len(sql) else f"{sql[:end].rstrip()} …\n-- The rest is left out of this page."
+
+    def notes(self, notes: list[str]) -> list[str]:
+        """Without those that list a column's terms, rare ones among them."""
+        starts = tuple(start for column in self._columns for start in (f"{column}: ", f"No row has {column} is "))
+        return [note for note in notes if not note.startswith(starts)]

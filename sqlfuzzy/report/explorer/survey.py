@@ -1,0 +1,85 @@
+"""What the page says about the items: which may be named, their supports, plain ranges and histograms."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from math import isfinite
+
+from sqlfuzzy.analysis.ranges import Plain, ranges_in
+from sqlfuzzy.datasets.values import SourceGoneError, reread
+from sqlfuzzy.engines.render import Ident, Sql
+from sqlfuzzy.model.chunks import chunks
+from sqlfuzzy.model.terms import Item
+from sqlfuzzy.report.explorer.histograms import Histogram, histograms
+from sqlfuzzy.store.run import StoredRun
+
+# A rarer category could single out a row, so it is not named unless the run found it frequent.
+MIN_ROWS = 5
+MAX_BARS = 25
+COLUMNS_IN_A_READ = 200
+
+
+@dataclass
+class Survey:
+    supports: dict[int, float]  # by item, of those that may be named
+    columns: list[list[Item]]  # the terms of each column that gets a chart
+    plain: dict[Item, Plain] = field(default_factory=dict)
+    histograms: dict[int, Histogram] = field(default_factory=dict)  # by o
+    source_gone: bool = False
+
+
+def is_presence(run: StoredRun, item: Item) -> bool:
+    """The item says only that a basket holds something."""
+    return item.term == "present" and run.of_baskets
+
+
+def has_curves(run: StoredRun, terms: Iterable[Item]) -> bool:
+    return any(item.definition.points and not is_presence(run, item) for item in terms)
+
+
+def break_points(terms: Iterable[Item]) -> list[float]:
+    each = ([x for x, _ in item.definition.points] or item.definition.arguments for item in terms)
+    return sorted({float(x) for xs in each for x in xs if isfinite(x)}) or [0.0]
+
+
+def survey(run: StoredRun, in_rules: Iterable[Item] = (), only: Iterable[Item] = ()) -> Survey:
+    """Reads the source, if it is still there. `in_rules` get plain ranges; `only` chooses the columns."""
+    supports = {item: support for item, _, support in run.db.query("store/level", table=run.table("f1"), k=1)}
+    found = Survey(supports, _columns(run, supports, {item.o for item in only}))
+    curves = {terms[0].o: terms for terms in found.columns if has_curves(run, terms)}
+    categories = [terms for terms in found.columns if len(terms) <= 2 * MAX_BARS and terms[0].o not in curves]
+    rare = [item for terms in categories for item in terms if item.item not in supports]
+    drawn = [item for terms in curves.values() for item in terms if item.item in supports]
+    fuzzy = [item for item in dict.fromkeys([*in_rules, *drawn]) if has_curves(run, [item])]
+    wanted = {item.o: item for item in [*(terms[0] for terms in curves.values()), *rare, *fuzzy]}
+    try:
+        for places in chunks(sorted(wanted), COLUMNS_IN_A_READ):
+            with reread(run, [wanted[o] for o in places]) as values:
+                breaks = {o: break_points(curves[o]) for o in places if o in curves}
+                found.histograms |= histograms(run.db, values, run.weighted, breaks)
+                found.plain |= ranges_in(run, values, [item for item in fuzzy if item.o in places])
+                found.supports |= _common_enough(run, values, [item for item in rare if item.o in places])
+    except SourceGoneError:
+        found.source_gone = True
+    return found
+
+
+def _columns(run: StoredRun, supports: dict[int, float], only: set[int]) -> list[list[Item]]:
+    if run.of_baskets and not only and run.settings.quantity is None:
+        return []
+    columns: dict[int, list[Item]] = {}
+    for item in run.all_items:
+        columns.setdefault(item.o, []).append(item)
+    if only or not run.of_baskets:
+        return [terms for o, terms in columns.items() if o in only or not only]
+    commonest = dict.fromkeys(item.o for item in run.itemset(sorted(supports, key=lambda item: -supports[item])))
+    return [columns[o] for o in commonest if has_curves(run, columns[o])][:MAX_BARS]
+
+
+def _common_enough(run: StoredRun, values: Ident | Sql, items: list[Item]) -> dict[int, float]:
+    found = {}
+    for batch in chunks(items, run.db.dialect.max_aggregates // 3):
+        [row] = run.db.query("report/item_rows", rows={"sql": values, "weighted": run.weighted}, items=batch)
+        for item, (support, count) in zip(batch, chunks(row, 2), strict=True):
+            if support and count >= MIN_ROWS:
+                found[item.item] = float(support)
+    return found

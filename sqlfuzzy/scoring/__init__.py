@@ -1,0 +1,1 @@
+"""Scores and predictions for other rows."""

@@ -1,0 +1,81 @@
+"""What SOURCE means: the database that holds the runs, and the rows to mine."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Literal, TypeVar
+
+from sqlfuzzy.engines.database import Database
+from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.sources.relation import Relation, filtered, query_relation, table_relation
+from sqlfuzzy.store.swap import finish_broken_swaps
+
+T = TypeVar("T")
+PathLike = str | os.PathLike[str]
+# What a run makes of a column, by its name: numbers, categories, or whichever its values suggest.
+Uses = Callable[[str], Literal["number", "text", "auto"]]
+
+
+class Source(ABC):
+    """It holds no connection between calls, so a DuckDB file is not left locked."""
+
+    data_file: str | None = None
+    just_found: str | None = None  # a run that need not be looked up again while this connection is open
+
+    def __init__(self, schema: str | None) -> None:
+        self.schema = tuple(schema.split(".")) if schema else ()
+        self._db: Database | None = None
+        self._kept = False
+
+    @abstractmethod
+    def _connect(self, *, write: bool, create: bool) -> Database: ...
+
+    def _discard(self) -> None:  # noqa: B027
+        """Removes a workspace that `_connect` created, after a failure."""
+
+    def attempt(self, work: Callable[[], T], uses: Uses | None = None) -> T:
+        """Does work that reads the rows. A data file does it again if a sample misled it.
+
+        Without `uses`, any column may be read as text.
+        """
+        return work()
+
+    def keep(self) -> None:
+        """A run is whole, so its workspace stays whatever fails next."""
+        self._kept = True
+
+    @contextmanager
+    def open(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
+        """The database. Inside another `open`, the same connection. Only `create` may make a workspace."""
+        if self._db is not None:
+            yield self._db
+            return
+        db = self._connect(write=write, create=create)
+        try:
+            try:
+                finish_broken_swaps(db)
+                self._db = db
+                yield db
+            finally:
+                self._db = self.just_found = None
+                db.close()
+        except BaseException:
+            if create and not self._kept:
+                self._discard()
+            raise
+
+    @contextmanager
+    def reading(self) -> Iterator[Database]:
+        """A database that can read the rows, for commands that leave nothing behind."""
+        with self.open() as db:
+            yield db
+
+    def relation(self, db: Database, table: str | None, query: str | None = None, where: str | None = None) -> Relation:
+        if table is not None and query is not None:
+            raise InputError("Give a TABLE or --query, not both.")
+        relation = self._relation(db, table, query)
+        return filtered(db, relation, where) if where else relation
+
+    def _relation(self, db: Database, table: str | None, query: str | None) -> Relation:
+        return table_relation(db, table) if query is None else query_relation(db, query)

@@ -1,0 +1,1 @@
+"""The catalog of runs; writing a run and reading it."""

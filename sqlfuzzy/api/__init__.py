@@ -1,1 +1,35 @@
-"""The public functions, and `Run`."""
+"""The public API. `sqlfuzzy` re-exports every name here."""
+
+from sqlfuzzy.api.functions import check_sort, connect, drop, mine, open_run, runs, suggest
+from sqlfuzzy.api.keywords import options_of
+from sqlfuzzy.api.run import Run
+from sqlfuzzy.model.errors import DatabaseError, InputError, LimitError, SqlfuzzyError
+from sqlfuzzy.model.records import Itemset, Results, Rule
+from sqlfuzzy.model.terms import Item
+from sqlfuzzy.report.printing import write_explanation, write_runs, write_scores, write_statements
+from sqlfuzzy.report.progress import Progress
+
+__all__ = [
+    "DatabaseError",
+    "InputError",
+    "Item",
+    "Itemset",
+    "LimitError",
+    "Progress",
+    "Results",
+    "Rule",
+    "Run",
+    "SqlfuzzyError",
+    "check_sort",
+    "connect",
+    "drop",
+    "mine",
+    "open_run",
+    "options_of",
+    "runs",
+    "suggest",
+    "write_explanation",
+    "write_runs",
+    "write_scores",
+    "write_statements",
+]

@@ -1,24 +1,37 @@
 """The public functions. Their names and keywords are the commands and their options."""
 
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import KW_ONLY, dataclass, field
+from importlib import import_module
+from typing import Literal, NamedTuple
 
+from sqlfuzzy.api.keywords import takes
 from sqlfuzzy.api.run import Run
-from sqlfuzzy.mining import pipeline
 from sqlfuzzy.model import names
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.records import Results
 from sqlfuzzy.model.settings import Selection, Settings
 from sqlfuzzy.model.spec import Spec, read_spec
 from sqlfuzzy.model.terms import Attribute
-from sqlfuzzy.sources.basket_file import rows_to_mine, with_basket_lines
 from sqlfuzzy.sources.locate import locate
-from sqlfuzzy.sources.source import PathLike, Uses
+from sqlfuzzy.sources.source import PathLike, Source, Uses
 from sqlfuzzy.store.catalog import Catalog
 from sqlfuzzy.store.job import Job, Reporter
+from sqlfuzzy.store.measures import check_measure
 from sqlfuzzy.store.writer import RunWriter
+
+MINER_MODULES = (
+    "sqlfuzzy.mining.pipeline",
+    "sqlfuzzy.datasets.table.materialize",
+    "sqlfuzzy.sources.basket_file",
+    "sqlfuzzy.sources.files.delimited",
+)
 
 
 class RunSummary(NamedTuple):
+    """A row of `runs`."""
+
     run: str
     state: str
     source: str | None
@@ -28,25 +41,38 @@ class RunSummary(NamedTuple):
     logged_at: str
 
 
-def mine(
-    source: object,
-    table: str | None = None,
-    *,
-    spec: Spec | None = None,
-    schema: str | None = None,
-    workspace: PathLike | None = None,
-    reporter: Reporter | None = None,
-    **options: Any,
-) -> Run:
-    """Mines a table, leaves the run's tables in the database, and returns the run.
+@dataclass(frozen=True, eq=False, repr=False)
+class _Suggest(Selection):
+    """The arguments of `suggest`."""
 
-    `source` is a file, a SQLAlchemy URL, Engine or Connection, a DuckDB connection, or a data frame.
-    `options` are those of the `mine` command, such as `target`, `min_support` and `tnorm`.
+    source: object
+    table: str | None = None
+    _: KW_ONLY
+    spec: Spec | None = None
+    schema: str | None = None
+    workspace: PathLike | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Mine(_Suggest, Settings):
+    """The arguments of `mine`."""
+
+    reporter: Reporter | None = field(default=None, kw_only=True)
+
+
+@takes(_Mine)
+def mine(given: _Mine) -> Run:
+    """Mines `table`, leaves the run's tables in the database, and returns the run.
+
+    `source`, `schema` and `workspace` are as for `connect`. `spec` has the terms, as a path or a dict; without it
+    they are chosen from the data. `reporter` is told of notes and progress.
     """
-    settings = Settings.of(options)
-    attributes = None if spec is None else read_spec(spec)
-    located = locate(source, workspace, schema)
-    settings = with_basket_lines(located, settings, spec is not None)
+    from sqlfuzzy.mining import pipeline
+    from sqlfuzzy.sources.basket_file import rows_to_mine, with_basket_lines
+
+    attributes = None if given.spec is None else read_spec(given.spec)
+    located = locate(given.source, given.workspace, given.schema)
+    settings = with_basket_lines(located, given.only(Settings), given.spec is not None)
 
     def work() -> Run:
         with located.open(write=True, create=True) as db:
@@ -54,29 +80,26 @@ def mine(
                 raise InputError("A view in this workspace cannot read another file. Leave out --keep-view.")
             db.limit(settings.threads, settings.memory_limit)
             db.use_timezone(settings.timezone)
-            relation = rows_to_mine(located, db, table, settings)
+            relation = rows_to_mine(located, db, given.table, settings)
             writer = RunWriter(db, settings.name, settings.replace, located.data_file)
-            entry = pipeline.mine(Job(db, writer, settings, reporter), relation, attributes)
+            entry = pipeline.mine(Job(db, writer, settings, given.reporter), relation, attributes)
             located.keep()
             return Run(located, entry)
 
     return located.attempt(work, _uses(attributes, settings))
 
 
-def suggest(
-    source: object,
-    table: str | None = None,
-    *,
-    spec: Spec | None = None,
-    schema: str | None = None,
-    workspace: PathLike | None = None,
-    **options: Any,
-) -> str:
-    """The terms that `mine` would choose, as the text of a spec. It leaves nothing in the database."""
-    selection = Selection.of(options)
-    attributes = None if spec is None else read_spec(spec)
-    located = locate(source, workspace, schema)
-    selection = with_basket_lines(located, selection, spec is not None)
+@takes(_Suggest)
+def suggest(given: _Suggest) -> str:
+    """Returns the terms that `mine` would choose for `table`, as the text of a spec. It creates nothing.
+
+    `source`, `schema`, `workspace` and `spec` are as for `mine`.
+    """
+    from sqlfuzzy.sources.basket_file import rows_to_mine, with_basket_lines
+
+    attributes = None if given.spec is None else read_spec(given.spec)
+    located = locate(given.source, given.workspace, given.schema)
+    selection = with_basket_lines(located, given.only(Selection), given.spec is not None)
     if selection.of_baskets:
         from sqlfuzzy.datasets.baskets.suggestion import suggested_spec
     else:
@@ -86,34 +109,70 @@ def suggest(
         with located.reading() as db:
             db.limit(selection.threads, selection.memory_limit)
             db.use_timezone(selection.timezone)
-            return suggested_spec(db, rows_to_mine(located, db, table, selection), attributes, selection)
+            return suggested_spec(db, rows_to_mine(located, db, given.table, selection), attributes, selection)
 
     return located.attempt(work, _uses(attributes, selection))
 
 
 def _uses(spec: list[Attribute] | None, selection: Selection) -> Uses | None:
-    """The columns of a text file whose spelling cannot matter load faster."""
+    """Classifies each CSV column as number, text or auto, so that numbers skip the text checks."""
 
     def use(column: str) -> Literal["number", "text", "auto"]:
-        its = [each for each in spec or () if names.find(each.source, [column])]
-        if any(each.mode == "categories" or any(term.shape == "values" for term in each.terms) for each in its):
+        attributes = [each for each in spec or () if names.find(each.source, [column])]
+        modes = {each.mode for each in attributes}
+        if "categories" in modes or any(term.shape == "values" for each in attributes for term in each.terms):
             return "text"
-        return "auto" if spec is None or any(each.mode == "auto" for each in its) else "number"
+        return "auto" if spec is None or "auto" in modes else "number"
 
     return None if selection.of_baskets else use
+
+
+@contextmanager
+def connect(
+    source: object,
+    mode: Literal["read", "write", "create"] = "read",
+    *,
+    schema: str | None = None,
+    workspace: PathLike | None = None,
+) -> Iterator[Source]:
+    """Keeps one connection for a `with` block, and yields a source for the other functions.
+
+    `source` is a file, a SQLAlchemy URL, Engine or Connection, a DuckDB connection, or a data frame.
+    `mode` is "write" to apply or drop runs, and "create" to mine.
+    `schema` is the schema that holds the runs, and `workspace` the file that holds the runs of a file.
+    """
+    mode_name = names.resolve("mode", mode, ("read", "write", "create"))
+    located = locate(source, workspace, schema)
+    with ExitStack() as stack:
+        if mode_name == "create":
+            from concurrent.futures import ThreadPoolExecutor
+
+            with ThreadPoolExecutor(1) as pool:  # Python is idle while it connects, so load the miner meanwhile
+                pool.map(import_module, MINER_MODULES)
+                stack.enter_context(located.open(write=True, create=True))
+        else:
+            stack.enter_context(located.open(write=mode_name == "write"))
+        yield located
+
+
+def check_sort(source: object, sort: str, *, holdout: bool = False) -> None:
+    """Refuses a `sort` that a run of `source` would not know, before it is mined with or without a `holdout`."""
+    if sort != "rule":
+        with locate(source).open() as db:
+            check_measure(db.render, sort, holdout=holdout)
 
 
 def open_run(
     source: object, run: str | None = None, *, schema: str | None = None, workspace: PathLike | None = None
 ) -> Run:
-    """A finished run: the one named, or else the latest."""
+    """Returns the finished `run` of that name, or the latest. `source`, `schema`, `workspace`: see `connect`."""
     located = locate(source, workspace, schema)
     with located.open() as db:
         return Run(located, Catalog(db).find(run, located.data_file))
 
 
 def runs(source: object, *, schema: str | None = None, workspace: PathLike | None = None) -> Results[RunSummary]:
-    """The runs in a database, oldest first. Given a data file, the runs of that file."""
+    """Lists the runs of a database or a data file, oldest first. `source`, `schema`, `workspace`: see `connect`."""
     located = locate(source, workspace, schema)
     with located.open() as db:
         entries = [entry for entry in Catalog(db).runs() if located.data_file in (None, entry.data_file)]
@@ -133,8 +192,13 @@ def runs(source: object, *, schema: str | None = None, workspace: PathLike | Non
 
 
 def drop(source: object, run: str, *, schema: str | None = None, workspace: PathLike | None = None) -> None:
-    """Removes a run, and nothing else. Where a replacement broke off, it removes that and keeps the whole run."""
-    with locate(source, workspace, schema).open(write=True) as db:
+    """Removes the `run` of that name, and nothing else. `source`, `schema`, `workspace`: see `connect`.
+
+    If replacing the run was interrupted, it removes only the unfinished replacement.
+    """
+    located = locate(source, workspace, schema)
+    with located.open(write=True) as db:
+        located.just_found = None
         catalog = Catalog(db)
         named = catalog.named(run, catalog.runs())
         for entry in [entry for entry in named if entry.state != "finished"] or named:

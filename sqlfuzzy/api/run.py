@@ -2,17 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import KW_ONLY, asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TextIO
 
+from sqlfuzzy.api.keywords import method_takes
 from sqlfuzzy.engines.database import Row, Statement
 from sqlfuzzy.model.errors import InputError, SqlfuzzyError
-from sqlfuzzy.model.filters import ItemsetFilter, RuleFilter
+from sqlfuzzy.model.filters import ItemsetFilter, Question, RuleFilter, Scoring
+from sqlfuzzy.model.options import switch
 from sqlfuzzy.model.records import Itemset, Results, Rule
 from sqlfuzzy.model.terms import Item
+from sqlfuzzy.model.text import counted
+from sqlfuzzy.report import printing
 from sqlfuzzy.sources.source import PathLike, Source
 from sqlfuzzy.store.catalog import Catalog, Entry
+from sqlfuzzy.store.job import Reporter
 from sqlfuzzy.store.reading import ITEMSET_COLUMNS, read_itemsets, read_rules, rule_columns
 from sqlfuzzy.store.run import StoredRun
 
@@ -22,8 +27,53 @@ if TYPE_CHECKING:
     from sqlfuzzy.scoring.apply import Scores
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class _WriteRules(RuleFilter):
+    """The arguments of `Run.write_rules`."""
+
+    format: printing.Format = "table"
+    file: TextIO | None = None
+    _: KW_ONLY
+    truths: bool = switch("Add the five implication truths, counted from the source.")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _WriteItemsets(ItemsetFilter):
+    """The arguments of `Run.write_itemsets`."""
+
+    format: printing.Format = "table"
+    file: TextIO | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Explain(Question):
+    """The arguments of `Run.explain`."""
+
+    rule: int | Rule | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Apply(Scoring):
+    """The arguments of `Run.apply`."""
+
+    table: object = None
+    _: KW_ONLY
+    rule: Iterable[Rule | int] | int | None = None
+    reporter: Reporter | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Explore(RuleFilter):
+    """The arguments of `Run.explore`."""
+
+    output: PathLike
+    _: KW_ONLY
+    show_query: bool = switch("Put the text of the run's --query and --where in the page.")
+    reporter: Reporter | None = None
+
+
 class Run:
-    """It connects for each call and holds nothing open in between, so there is nothing to close."""
+    """A finished run. Outside `connect` it connects for each call, so there is nothing to close."""
 
     def __init__(self, source: Source, entry: Entry) -> None:
         self._source, self._entry = source, entry
@@ -43,40 +93,56 @@ class Run:
 
     @contextmanager
     def _open(self, *, write: bool = False) -> Iterator[StoredRun]:
+        """Connects, and checks that the run has not been dropped or replaced."""
         with self._source.open(write=write) as db:
             run_id = self._entry.run_id
             if self._source.just_found != run_id and Catalog(db).find(self.name, None).run_id != run_id:
                 raise InputError(f"The run {self.name!r} has been replaced. Open the new one with open_run().")
             yield StoredRun(db, self._entry)
 
-    def rules(self, **filters: Any) -> Results[Rule]:
-        """The rules, by falling lift. The keywords are the options of the `rules` command, such as `min_lift`."""
+    @method_takes(RuleFilter)
+    def rules(self, filter: RuleFilter) -> Results[Rule]:
+        """Returns the rules, by falling lift."""
         with self._open() as run:
-            return Results(rule_columns(run), read_rules(run, RuleFilter.of(filters)), Rule.flat)
+            return Results(rule_columns(run), read_rules(run, filter), Rule.flat)
+
+    @method_takes(_WriteRules)
+    def write_rules(self, given: _WriteRules) -> None:
+        """Streams the rules to `file`, or to standard output, in the `format` "table", "csv" or "json"."""
+        with self._open() as run:
+            printing.write_rules(run, given.only(RuleFilter), given.truths, given.format, given.file)
 
     def short_list(self, length: int = 10) -> Results[Rule]:
-        """A few rules that are no accident, beat their simpler versions, and cover different rows."""
+        """Returns up to `length` rules that beat chance and their simpler versions, and cover different rows."""
         from sqlfuzzy.mining.findings import short_list
 
         with self._open() as run:
             return Results(rule_columns(run), short_list(run, length), Rule.flat)
 
-    def itemsets(self, **filters: Any) -> Results[Itemset]:
-        """The frequent itemsets. The keywords are the options of the `itemsets` command, such as `closed`."""
+    @method_takes(ItemsetFilter)
+    def itemsets(self, filter: ItemsetFilter) -> Results[Itemset]:
+        """Returns the frequent itemsets."""
         with self._open() as run:
-            return Results(ITEMSET_COLUMNS, read_itemsets(run, ItemsetFilter.of(filters)), Itemset.flat)
+            return Results(ITEMSET_COLUMNS, read_itemsets(run, filter), Itemset.flat)
+
+    @method_takes(_WriteItemsets)
+    def write_itemsets(self, given: _WriteItemsets) -> None:
+        """Streams the itemsets to `file`, or to standard output, in the `format` "table", "csv" or "json"."""
+        with self._open() as run:
+            printing.write_itemsets(run, given.only(ItemsetFilter), given.format, given.file)
 
     def items(self) -> Results[Item]:
+        """Returns every item, frequent or not."""
         with self._open() as run:
             columns = ("item", "o", "column_name", "term")
             return Results(columns, run.all_items, lambda item: (item.item, item.o, item.column, item.term))
 
     def candidates(self, k: int) -> Results[Row]:
-        """The rows of Ck: i1 … ik, o."""
+        """Returns the candidates of level `k`, the rows of Ck: i1 … ik, o."""
         return self._level("c", k, ["o"])
 
     def frequent(self, k: int) -> Results[Row]:
-        """The rows of Fk: i1 … ik, o, support."""
+        """Returns the frequent itemsets of level `k`, the rows of Fk: i1 … ik, o, support."""
         return self._level("f", k, ["o", "support"])
 
     def _level(self, letter: str, k: int, more: list[str]) -> Results[Row]:
@@ -86,57 +152,67 @@ class Run:
             rows = run.db.query("store/level", table=run.table(f"{letter}{k}"), k=k) if k <= len(self.levels) else []
             return Results([*(f"i{n}" for n in range(1, k + 1)), *more], rows)
 
-    def explain(self, rule: int | Rule | None = None, **options: Any) -> "Explanation":
-        """One rule, by its number or as `antecedent` and `consequent`, which need not have been found."""
+    @method_takes(_Explain)
+    def explain(self, given: _Explain) -> "Explanation":
+        """Explains a `rule`, or one named by its antecedent and consequent, which the run need not have found."""
         from sqlfuzzy.analysis.explain import explain
-        from sqlfuzzy.model.filters import Question
 
         with self._open() as run:
-            return explain(run, rule, Question.of(options))
+            return explain(run, given.rule, given.only(Question))
 
     def truths(self, rules: Iterable[Rule | int]) -> Results[Rule]:
-        """These rules with five more measures, truth_dienes to truth_product, counted from the source."""
+        """Returns these `rules` with five more measures, truth_dienes to truth_product, counted from the source."""
         from sqlfuzzy.analysis.truths import truth_names, with_truths
         from sqlfuzzy.store.rule_numbers import numbered_rules
 
         with self._open() as run:
-            return Results(
-                [*rule_columns(run), *truth_names(run)], with_truths(run, numbered_rules(run, rules)), Rule.flat
-            )
+            columns = [*rule_columns(run), *truth_names(run)]
+            return Results(columns, with_truths(run, numbered_rules(run, rules)), Rule.flat)
 
-    def apply(
-        self, table: object = None, *, rule: Iterable[Rule | int] | int | None = None, **options: Any
-    ) -> "Scores":
-        """Scores other rows into a new table. The keywords are the options of `apply`: key, into, predict."""
-        from sqlfuzzy.model.filters import Scoring
+    @method_takes(_Apply)
+    def apply(self, given: _Apply) -> "Scores":
+        """Scores the rows of `table` into a new table.
+
+        `rule` is a number or a list of rules, by default the short list. `reporter` is given the notes.
+        """
         from sqlfuzzy.scoring.apply import apply
 
         with self._open(write=True) as run:
-            return apply(run, self._source, table, rule, Scoring.of(options))
+            scores = apply(run, self._source, given.table, given.rule, given.only(Scoring))
+        if given.reporter:
+            for note in [*scores.notes, f"Made the table {scores.table}, with {counted(scores.row_count, 'row')}."]:
+                given.reporter.note(note)
+        return scores
 
-    def explore(self, output: PathLike, *, show_query: bool = False, **filters: Any) -> Path:
-        """Writes one HTML file for exploring the run offline. The keywords of `rules()` choose its rules."""
+    @method_takes(_Explore)
+    def explore(self, given: _Explore) -> Path:
+        """Writes the HTML file `output`, for exploring the run offline. `reporter` is told what it lacks."""
         from sqlfuzzy.report.explorer.explore import explore
 
         with self._open() as run:
-            return explore(run, output, RuleFilter.of(filters), show_query=show_query).path
+            page = explore(run, given.output, given.only(RuleFilter), show_query=given.show_query)
+        if given.reporter:
+            for note in page.notes:
+                given.reporter.note(note)
+        return page.path
 
     def plot_terms(self, *columns: str) -> "Chart":
-        """Each column's terms over its histogram, or only those of the columns named."""
+        """Plots each column's terms over its histogram, or only those of these `columns`."""
         from sqlfuzzy.report.explorer.notebook import plot_terms
 
         with self._open() as run:
             return plot_terms(run, columns)
 
-    def plot_rules(self, **filters: Any) -> "Chart":
-        """The rules by support and confidence. The keywords are those of `rules()`; `limit` is 5,000 unless given."""
+    @method_takes(RuleFilter)
+    def plot_rules(self, filter: RuleFilter) -> "Chart":
+        """Plots the rules by support and confidence: the first 5,000, unless a limit is given."""
         from sqlfuzzy.report.explorer.notebook import plot_rules
 
         with self._open() as run:
-            return plot_rules(run, RuleFilter.of(filters))
+            return plot_rules(run, filter)
 
     def _repr_html_(self) -> str | None:
-        """Nothing if the run is gone, so that a notebook falls back to `repr`."""
+        """Returns the short list as HTML, or None if the run is gone, so that a notebook falls back to `repr`."""
         from sqlfuzzy.report.explorer.notebook import run_table
 
         with suppress(SqlfuzzyError), self._open() as run:
@@ -144,7 +220,7 @@ class Run:
         return None
 
     def sql(self) -> Results[Statement]:
-        """The statements that the run executed."""
+        """Returns the statements that the run executed."""
         with self._open() as run:
             rows = run.db.query("store/statements", statements=run.table("statements"))
             return Results(Statement._fields, (Statement(*row) for row in rows))
@@ -152,4 +228,5 @@ class Run:
     def drop(self) -> None:
         """Removes the run's objects, and nothing else."""
         with self._open(write=True) as run:
+            self._source.just_found = None
             Catalog(run.db).drop(self._entry)

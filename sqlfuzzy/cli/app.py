@@ -5,46 +5,39 @@ import io
 import signal
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from typing import NoReturn
 
 import click
 
-from sqlfuzzy.model.errors import SqlfuzzyError
-from sqlfuzzy.model.text import printable_lines
+import sqlfuzzy
 
-# Each command's module, imported only when it is called.
-_COMMANDS = {
-    "mine": "mining",
-    "suggest": "mining",
-    "rules": "reading",
-    "itemsets": "reading",
-    "explain": "explaining",
-    "apply": "explaining",
-    "explore": "exploring",
-    "sql": "reading",
-    "runs": "reading",
-    "drop": "reading",
-}
+# A run makes few cycles, and collecting garbage during its imports costs a tenth of a short run.
+_GC_THRESHOLD = 200_000
+_INTERRUPTED = 130
 
 
-class _Commands(click.Group):
+class _LazyGroup(click.Group):
+    """Imports the commands, and with them the API, only when one is needed."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        from sqlfuzzy.cli.commands import commands
+
+        return list(commands.commands)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return (
-            getattr(import_module(f"sqlfuzzy.cli.{_COMMANDS[cmd_name]}"), cmd_name) if cmd_name in _COMMANDS else None
-        )
+        from sqlfuzzy.cli.commands import commands
+
+        return commands.get_command(ctx, cmd_name)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(package_name="sqlfuzzy")
 def command() -> None:
     """Fuzzy association rules, mined inside your database."""
 
 
 def exit_status(arguments: Sequence[str] | None = None) -> int:
+    """Runs a command, prints any error, and returns the exit status."""
     try:
         command.main(arguments, prog_name="sqlfuzzy", standalone_mode=False)
     except click.ClickException as error:
@@ -52,18 +45,18 @@ def exit_status(arguments: Sequence[str] | None = None) -> int:
         return error.exit_code
     except (click.Abort, KeyboardInterrupt):
         click.echo("Interrupted.", err=True)
-        return 130
-    except (SqlfuzzyError, OSError) as error:
-        click.echo(f"Error: {printable_lines(error)}", err=True)
+        return _INTERRUPTED
+    except (sqlfuzzy.SqlfuzzyError, OSError) as error:
+        sqlfuzzy.Progress().error(error)
         return getattr(error, "exit_status", 1)
     return 0
 
 
 def main() -> NoReturn:
-    gc.set_threshold(200_000)  # a run makes few cycles, and collecting while it imports costs a tenth of a short run
+    gc.set_threshold(_GC_THRESHOLD)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up, as after Ctrl-C
     status = exit_status()
-    gc.freeze()
+    gc.freeze()  # skips the collection at exit
     sys.exit(status)

@@ -1,18 +1,28 @@
-"""Options that commands share, and options made from the fields of a group of settings."""
+"""Options that commands share, and options made from the keywords of a public function."""
 
 from collections.abc import Callable, Collection
-from dataclasses import fields
 from typing import Any, TypeVar
 
 import click
 
-from sqlfuzzy.model.options import Option, Options, flag
+import sqlfuzzy
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., Any])
 _ALIASES = {"antecedent": ["--if"], "consequent": ["--then"]}
 
 
-def source_options(command: Command) -> Command:
+class Command(click.Command):
+    """Refuses a repeated option that takes one value, where click would silently keep the last."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for each in given:
+            if isinstance(each, click.Option) and not (each.multiple or each.is_flag) and given.count(each) > 1:
+                raise click.UsageError(f"{each.opts[-1]} takes one value, and was given more than once.", ctx)
+        return super().parse_args(ctx, args)
+
+
+def source_options(command: Function) -> Function:
     command = click.option("--workspace", metavar="FILE", help="The file that holds the runs of a file.")(command)
     command = click.option("--schema", metavar="NAME", help="The schema that holds the runs.")(command)
     return click.argument("source")(command)
@@ -20,26 +30,35 @@ def source_options(command: Command) -> Command:
 
 run_option = click.option("--run", metavar="NAME", help="The run to read.  [default: the latest]")
 spec_option = click.option("--spec", metavar="FILE", help="The terms. Without it, they are chosen from the data.")
-format_option = click.option(
-    "--format", type=click.Choice(["table", "csv", "json"], case_sensitive=False), default="table", show_default=True
-)
 
 
-def options_of(group: type[Options], only: Collection[str] | None = None) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for field in reversed(fields(group)):
-            if only is None or field.name in only:
-                names = [*_ALIASES.get(field.name, []), flag(field.name), field.name]
-                command = click.option(*names, **_parameters(field.metadata["option"], field.default))(command)
+def format_option(*formats: str) -> Callable[[Function], Function]:
+    return click.option(
+        "--format", type=click.Choice(formats, case_sensitive=False), default="table", show_default=True
+    )
+
+
+def options_of(function: object, only: Collection[str] | None = None) -> Callable[[Function], Function]:
+    """Gives a command the options of a public function, or `only` those named."""
+
+    def decorate(command: Function) -> Function:
+        for name, option in reversed(sqlfuzzy.options_of(function).items()):
+            if only is None or name in only:
+                command = _click_option(name, option)(command)
         return command
 
     return decorate
 
 
-def _parameters(about: Option, default: object) -> dict[str, Any]:
-    if about.kind is bool:
-        return {"is_flag": True, "help": about.help}
-    if about.kind is list:
-        return {"multiple": True, "metavar": about.metavar, "help": about.help}
-    shown = "" if default is None else f"  [default: {default}]"
-    return {"type": about.kind, "metavar": about.metavar, "help": about.help + shown}
+def _click_option(name: str, option: Any) -> Callable[[Function], Function]:
+    flag = "--" + name.replace("_", "-")
+
+    def validate(context: click.Context, parameter: click.Parameter, value: object) -> object:
+        return None if value is None else option.constraint.check(flag, value)
+
+    parsing: dict[str, Any] = {"type": option.constraint.kind, "metavar": option.metavar}
+    if option.constraint.kind is bool:
+        parsing = {"is_flag": True}
+    elif option.repeatable:
+        parsing = {"multiple": True, "metavar": option.metavar}
+    return click.option(*_ALIASES.get(name, []), flag, name, help=option.help, callback=validate, **parsing)

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar, overload
 from sqlfuzzy.model.terms import Item
 
 T = TypeVar("T")
-SHOWN = 20
+SHOWN = 20  # rows on a screen, unless a limit is given
 
 
 def in_words(items: Iterable[Item]) -> str:
@@ -16,6 +16,8 @@ def in_words(items: Iterable[Item]) -> str:
 
 @dataclass(frozen=True)
 class Itemset:
+    """A frequent itemset: its number, its items and its support."""
+
     itemset: int
     items: tuple[Item, ...]
     support: float
@@ -33,7 +35,7 @@ class Itemset:
 
 @dataclass(frozen=True)
 class Rule:
-    """Each measure is an attribute too, as in `rule.lift`. One that is infinite or undefined is None."""
+    """A rule. Each measure is an attribute too, as in `rule.lift`, and is None if infinite or undefined."""
 
     rule: int
     antecedent: tuple[Item, ...]
@@ -89,8 +91,9 @@ class Results(Sequence[T], Generic[T]):
         return list(map(self._flat, self._records))
 
     def to_dict(self) -> dict[str, list[Any]]:
-        columns = list(zip(*self.rows(), strict=True)) or [()] * len(self.columns)
-        return {name: list(values) for name, values in zip(self.columns, columns, strict=True)}
+        """Returns a list of values for each column."""
+        rows = self.rows()
+        return {name: [row[place] for row in rows] for place, name in enumerate(self.columns)}
 
     def to_pandas(self) -> Any:
         import pandas
@@ -108,8 +111,10 @@ class Results(Sequence[T], Generic[T]):
         return pyarrow.table(self.to_dict())
 
     def __repr__(self) -> str:
-        more = [f"… and {len(self) - SHOWN:,} more"] if len(self) > SHOWN else []
-        return "\n".join([*map(str, self._records[:SHOWN]), *more]) or "(none)"
+        lines = [str(record) for record in self._records[:SHOWN]]
+        if len(self) > SHOWN:
+            lines.append(f"… and {len(self) - SHOWN:,} more")
+        return "\n".join(lines) or "(none)"
 
     def _repr_html_(self) -> str:
         from sqlfuzzy.model.html_table import html_table

@@ -6,11 +6,26 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from sqlfuzzy.model.errors import InputError, unknown
-from sqlfuzzy.model.options import DEGREE, NOT_NEGATIVE, PART, POSITIVE, SHARE, Options, Range, option
+from sqlfuzzy.model.options import (
+    COUNT,
+    DEGREE,
+    POSITIVE,
+    TEXT,
+    TEXTS,
+    Constraint,
+    Options,
+    option,
+    switch,
+)
+
+_SHARE = Constraint(float, "a share above 0 and at most 1 (for a number of rows, use --min-count)", gt=0, le=1)
+_PART = Constraint(float, "a number above 0 and below 1", gt=0, lt=1)
+_TERMS = Constraint(int, "a whole number from 2 to 7", ge=2, le=7)
+_THREADS = Constraint(int, "a whole number from 1 to 4096", ge=1, le=4096)
 
 
 class TNorm(NamedTuple):
-    """Each name is a template in sql/tnorms."""
+    """A t-norm: the name of a template in sql/model/tnorms, and Yager's parameter."""
 
     name: str
     w: float | None = None
@@ -38,56 +53,58 @@ class TNorm(NamedTuple):
 class Selection(Options):
     """Which rows and columns are mined, and how terms are chosen for them. `suggest` takes these too."""
 
-    query: str | None = option(str, "SQL", "Use this SELECT in place of TABLE.")
-    where: str | None = option(str, "SQL", "Use only the rows that meet this condition.")
-    columns: Sequence[str] = option(list, "COLS", "Use only these columns.")
-    exclude: Sequence[str] = option(list, "COLS", "Leave these columns out.")
-    target: str | None = option(str, "COL[=TERM]", "Only rules that conclude this.")
-    weight: str | None = option(str, "COL", "Count each row this many times.")
-    holdout: float | None = option(float, "F", "Set this share of the rows aside, and measure the rules on it.", PART)
-    terms: int = option(int, "N", "Automatic terms for a number.", Range("from 2 to 7", lambda n: 2 <= n <= 7), 3)
-    crisp: bool = option(bool, "", "Make automatic terms sharp intervals.", default=False)
-    timezone: str = option(str, "NAME", "The zone in which a moment has its hour, day and month.", default="UTC")
-    basket: str | None = option(str, "COL", "Mine baskets: the column that names a line's basket.")
-    item: str | None = option(str, "COL", "The column that names a line's item.")
-    quantity: str | None = option(str, "COL", "The column with a line's quantity.")
-    taxonomy: str | None = option(str, "SOURCE", "A table or file of items and their ancestors.")
-    basket_lines: bool = option(bool, "", "SOURCE is a file with one basket on each line.", default=False)
-    separator: str | None = option(str, "TEXT", "What parts the items on such a line.  [default: comma, tab or space]")
-    encoding: str | None = option(str, "NAME", "The encoding of a text file, such as cp1251.  [default: detected]")
-    threads: int | None = option(int, "N", "Threads that DuckDB may use.", Range("1 to 4096", lambda n: 0 < n <= 4096))
-    memory_limit: str | None = option(str, "SIZE", "Memory that DuckDB may use, such as 4GB.")
+    query: str | None = option(TEXT, "SQL", "Use this SELECT in place of TABLE.")
+    where: str | None = option(TEXT, "SQL", "Use only the rows that meet this condition.")
+    columns: Sequence[str] = option(TEXTS, "COLS", "Use only these columns.")
+    exclude: Sequence[str] = option(TEXTS, "COLS", "Leave these columns out.")
+    target: str | None = option(TEXT, "COL[=TERM]", "Only rules that conclude this.")
+    weight: str | None = option(TEXT, "COL", "Count each row this many times.")
+    holdout: float | None = option(_PART, "F", "Set this share of the rows aside, and measure the rules on it.")
+    terms: int = option(_TERMS, "N", "Automatic terms for a number.", default=3)
+    crisp: bool = switch("Make automatic terms sharp intervals.")
+    timezone: str = option(TEXT, "NAME", "The zone in which a moment has its hour, day and month.", default="UTC")
+    basket: str | None = option(TEXT, "COL", "Mine baskets: the column that names a line's basket.")
+    item: str | None = option(TEXT, "COL", "The column that names a line's item.")
+    quantity: str | None = option(TEXT, "COL", "The column with a line's quantity.")
+    taxonomy: str | None = option(TEXT, "SOURCE", "A table or file of items and their ancestors.")
+    basket_lines: bool = switch("SOURCE is a file with one basket on each line.")
+    separator: str | None = option(TEXT, "TEXT", "What separates a line's items.  [default: comma, tab or space]")
+    encoding: str | None = option(TEXT, "NAME", "The encoding of a text file, such as cp1251.  [default: detected]")
+    threads: int | None = option(_THREADS, "N", "Threads that DuckDB may use.")
+    memory_limit: str | None = option(TEXT, "SIZE", "Memory that DuckDB may use, such as 4GB.")
 
     @property
     def records(self) -> str:
+        """What is counted, for messages."""
         return "baskets" if self.of_baskets else "rows"
 
     @property
     def of_baskets(self) -> bool:
-        return self.basket_lines or any(
-            name is not None for name in (self.basket, self.item, self.quantity, self.taxonomy)
-        )
+        given = (self.basket, self.item, self.quantity, self.taxonomy)
+        return self.basket_lines or any(each is not None for each in given)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(Selection):
-    min_support: float | None = option(float, "S", "Least support, as a share of the rows.  [default: 0.05]", SHARE)
-    min_count: int | None = option(int, "N", "Least support, in rows.", POSITIVE)
-    min_confidence: float | None = option(float, "C", "Least confidence.  [default: 0.5]", DEGREE)
-    tnorm: str = option(str, "NAME", "product, min, lukasiewicz, drastic or yager:W.", default="product")
-    threshold: float = option(float, "W", "Degrees below W count as 0, in terms that set none.", DEGREE, 0.0)
-    max_length: int = option(int, "K", "Most items in an itemset; 0 is no cap.", NOT_NEGATIVE, 4)
-    max_consequent: int | None = option(int, "K", "Most items on a rule's right side.", POSITIVE)
-    top: int | None = option(int, "K", "Keep the K best rules, and find the support that they need.", POSITIVE)
-    by: str = option(str, "MEASURE", "What --top ranks by.", default="leverage")
-    antecedent_only: Sequence[str] = option(list, "COLS", "Keep these columns to a rule's left side.")
-    consequent_only: Sequence[str] = option(list, "COLS", "Keep these columns to a rule's right side.")
-    name: str | None = option(str, "NAME", "The run's name.  [default: fuzzy1, fuzzy2, ...]")
-    replace: bool = option(bool, "", "Replace the run of that name, once the new one is whole.", default=False)
-    keep_view: bool = option(bool, "", "Keep <run>_degrees on PostgreSQL and SQLite.", default=False)
-    plan: str = option(str, "NAME", "How supports are counted. Every plan gives the same result.", default="auto")
-    max_candidates: int = option(int, "N", "Stop before a level has more candidates.", POSITIVE, 10_000_000)
-    max_rules: int = option(int, "N", "Stop before there are more rules.", POSITIVE, 20_000_000)
+    """All that decides a run. Its manifest stores them."""
+
+    min_support: float | None = option(_SHARE, "S", "Minimum support, as a share of the rows.  [default: 0.05]")
+    min_count: int | None = option(POSITIVE, "N", "Minimum support, in rows.")
+    min_confidence: float | None = option(DEGREE, "C", "Minimum confidence.  [default: 0.5]")
+    tnorm: str = option(TEXT, "NAME", "product, min, lukasiewicz, drastic or yager:W.", default="product")
+    threshold: float = option(DEGREE, "W", "Degrees below W count as 0, in terms that set none.", default=0.0)
+    max_length: int = option(COUNT, "K", "Maximum items in an itemset; 0 is no cap.", default=4)
+    max_consequent: int | None = option(POSITIVE, "K", "Maximum items on a rule's right side.")
+    top: int | None = option(POSITIVE, "K", "Keep the K best rules, and find the support that they need.")
+    by: str = option(TEXT, "MEASURE", "What --top ranks by.", default="leverage")
+    antecedent_only: Sequence[str] = option(TEXTS, "COLS", "Keep these columns to a rule's left side.")
+    consequent_only: Sequence[str] = option(TEXTS, "COLS", "Keep these columns to a rule's right side.")
+    name: str | None = option(TEXT, "NAME", "The run's name.  [default: fuzzy1, fuzzy2, ...]")
+    replace: bool = switch("Replace the run of that name, once the new one is whole.")
+    keep_view: bool = switch("Keep <run>_degrees on PostgreSQL and SQLite.")
+    plan: str = option(TEXT, "NAME", "How supports are counted. Every plan gives the same result.", default="auto")
+    max_candidates: int = option(POSITIVE, "N", "Stop before a level has more candidates.", default=10_000_000)
+    max_rules: int = option(POSITIVE, "N", "Stop before there are more rules.", default=20_000_000)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,16 +1,15 @@
-"""What people and scripts see of the command line. Users' text is shown, never obeyed."""
+"""Formats text and numbers for the terminal. Control codes in users' text are spelled out."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
 # Control codes, line separators and the marks that reorder text.
-_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_CONTROL_CODES = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 def printable(text: object) -> str:
-    """One line, with anything that a terminal would act on spelled out."""
-    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+    """Returns one line, with anything that a terminal would act on spelled out."""
+    return _CONTROL_CODES.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def printable_lines(text: object) -> str:
@@ -18,15 +17,15 @@ def printable_lines(text: object) -> str:
 
 
 def aligned(header: Sequence[str], rows: Iterable[Sequence[object]], left: Collection[str]) -> str:
-    """Columns of text. Those not named in `left` are set to the right."""
-    lines = [list(header), *(["" if cell is None else printable(cell) for cell in row] for row in rows)]
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    """Returns a table without borders. The columns named in `left` are aligned left, and the others right."""
+    from terminaltables3 import AsciiTable
 
-    def padded(name: str, cell: str, width: int) -> str:
-        padding = " " * (width - _width(cell))
-        return cell + padding if name in left else padding + cell
-
-    return "\n".join("  ".join(map(padded, header, line, widths)).rstrip() for line in lines)
+    cells = [["" if cell is None else printable(cell) for cell in row] for row in rows]
+    table = AsciiTable([list(header), *cells])
+    table.outer_border = table.inner_column_border = table.inner_heading_row_border = False
+    table.padding_left, table.padding_right = 0, 2
+    table.justify_columns = {place: "left" if name in left else "right" for place, name in enumerate(header)}
+    return "\n".join(line.rstrip() for line in table.table.split("\n"))
 
 
 def percent(share: float | None) -> str:
@@ -36,6 +35,7 @@ def percent(share: float | None) -> str:
 
 
 def measure(name: str, value: float | None) -> str:
+    """Formats a measure in the way that suits its name."""
     if value is None:
         return "-"
     if name.endswith("lift"):
@@ -46,8 +46,5 @@ def measure(name: str, value: float | None) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
+    """Returns "1 rule" or "1,200 rules"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -1,52 +1,50 @@
 """Notes and progress, on standard error."""
 
 import sys
-import threading
-import time
-from types import TracebackType
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from sqlfuzzy.model.text import printable
+from sqlfuzzy.model.text import printable, printable_lines
 
-_CLEAR_LINE = "\r\x1b[K"
+if TYPE_CHECKING:
+    import rich.progress
 
 
 class Progress:
-    """Prints notes. On a terminal it also keeps one line with the current step and a running clock."""
+    """A reporter that prints notes. In a `with` block on a terminal, it also shows the current step and a clock."""
 
     def __init__(self) -> None:
-        self._started = time.perf_counter()
-        self._live = sys.stderr.isatty()
-        self._step = ""
-        self._said: set[str] = set()
-        self._done = threading.Event()
-        self._clock = threading.Thread(target=self._tick, daemon=True)
+        self._printed: set[str] = set()
+        self._display: rich.progress.Progress | None = None
 
     def __enter__(self) -> Self:
-        if self._live:
-            self._clock.start()
+        if sys.stderr.isatty():
+            from rich import console, progress
+
+            columns = (progress.TextColumn("{task.description},", markup=False), progress.TimeElapsedColumn())
+            stderr = console.Console(stderr=True)
+            self._display = progress.Progress(*columns, console=stderr, transient=True, redirect_stdout=False)
+            self._task = self._display.add_task("starting", total=None)
+            self._display.start()
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
-        if self._live:
-            self._done.set()
-            self._clock.join()
-            self._write(_CLEAR_LINE)
+    def __exit__(self, *error: object) -> None:
+        if self._display:
+            self._display.stop()
+            self._display = None
 
     def note(self, text: str) -> None:
-        if text not in self._said:  # a file that misled its sample is read again
-            self._said.add(text)
-            self._write(f"{_CLEAR_LINE * self._live}{printable(text)}\n")
+        """Prints a note once, though a file that is read twice reports it twice."""
+        if text in self._printed:
+            return
+        self._printed.add(text)
+        if self._display:
+            self._display.console.out(printable(text), highlight=False)
+        else:
+            print(printable(text), file=sys.stderr)
 
     def progress(self, text: str) -> None:
-        self._step = text
-        if self._live:
-            self._write(f"{_CLEAR_LINE}{printable(text)}, {time.perf_counter() - self._started:.1f} s")
+        if self._display:
+            self._display.update(self._task, description=printable(text), refresh=True)
 
-    def _tick(self) -> None:
-        while not self._done.wait(0.2):
-            self.progress(self._step or "starting")
-
-    def _write(self, text: str) -> None:
-        sys.stderr.write(text)
-        sys.stderr.flush()
+    def error(self, error: Exception) -> None:
+        print(f"Error: {printable_lines(error)}", file=sys.stderr)

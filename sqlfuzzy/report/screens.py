@@ -1,20 +1,75 @@
-"""The `table` format."""
+"""The `table` format of a run's rules and itemsets. Each function returns a screen of text."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from sqlfuzzy.model.records import Itemset, Rule, in_words
-from sqlfuzzy.model.text import aligned, measure, percent
+from sqlfuzzy.model.filters import ItemsetFilter, RuleFilter
+from sqlfuzzy.model.records import SHOWN, Rule, in_words
+from sqlfuzzy.model.text import aligned, counted, measure, percent
+from sqlfuzzy.store.reading import read_itemsets, read_rules
+from sqlfuzzy.store.run import StoredRun
 
 
-def rules_table(rules: Sequence[Rule], also: Iterable[str] = ()) -> str:
-    """`also` names further measures to show."""
-    wanted = ("support", "confidence", "base_rate", "lift", *also, "holdout_confidence", "holdout_lift")
+def findings(run: StoredRun) -> str:
+    """The short list, or every rule if the run has few."""
+    from sqlfuzzy.mining.findings import LENGTH, short_list
+
+    name, count = run.entry.name, run.manifest.rule_count
+    if run.settings.top:
+        return rules(run, RuleFilter(sort=run.settings.by, limit=count))
+    found = short_list(run) if count else []
+    if count <= LENGTH:
+        screen = rules(run, RuleFilter())
+        if count and not found:
+            screen += "None of them clearly beats its base rate, so they may be chance.\n"
+        return screen
+    more = _how_to_see_more(run, "rule")
+    if not found:
+        return f"Run {name}: the short list is empty, as none of the {count:,} rules clearly beats chance.\n{more}\n"
+    return f"{_rules_table(found)}\n\nRun {name}: a short list of {len(found)} from {counted(count, 'rule')}. {more}\n"
+
+
+def rules(run: StoredRun, filter: RuleFilter, truths: bool = False) -> str:
+    """The first rules that pass the filter."""
+    limit = SHOWN if filter.limit is None else filter.limit
+    found, added = read_with_truths(run, replace(filter, limit=limit), truths)
+    footer = _footer(run, "rule", len(found), limit, run.manifest.rule_count)
+    return f"{_rules_table(found, [filter.sort or 'lift', *added])}\n\n{footer}" if found else footer
+
+
+def itemsets(run: StoredRun, filter: ItemsetFilter) -> str:
+    """The first itemsets that pass the filter."""
+    limit = SHOWN if filter.limit is None else filter.limit
+    found = read_itemsets(run, replace(filter, limit=limit))
+    rows = [(each.itemset, percent(each.support), in_words(each.items)) for each in found]
+    footer = _footer(run, "itemset", len(rows), limit, run.manifest.itemset_count)
+    return f"{aligned(['itemset', 'support', 'items'], rows, left=['items'])}\n\n{footer}" if rows else footer
+
+
+def read_with_truths(run: StoredRun, filter: RuleFilter, truths: bool) -> tuple[list[Rule], list[str]]:
+    """Returns the rules, with their truths if asked, and the names of the measures that this added."""
+    found = list(read_rules(run, filter))
+    if not truths:
+        return found, []
+    from sqlfuzzy.analysis.truths import truth_names, with_truths
+
+    return with_truths(run, found), list(truth_names(run))
+
+
+def _rules_table(rules: Sequence[Rule], more_measures: Iterable[str] = ()) -> str:
+    wanted = ("support", "confidence", "base_rate", "lift", *more_measures, "holdout_confidence", "holdout_lift")
     names = [name for name in dict.fromkeys(wanted) if name in rules[0].measures]
     header = ["rule", *(name.replace("_", " ") for name in names), ""]
     rows = ((rule.rule, *(measure(name, rule.measures[name]) for name in names), rule.sentence) for rule in rules)
     return aligned(header, rows, left=[""])
 
 
-def itemsets_table(itemsets: Sequence[Itemset]) -> str:
-    rows = ((each.itemset, percent(each.support), in_words(each.items)) for each in itemsets)
-    return aligned(["itemset", "support", "items"], rows, left=["items"])
+def _footer(run: StoredRun, noun: str, shown: int, limit: int, total: int) -> str:
+    if shown == total:
+        return f"Run {run.entry.name}: {counted(total, noun)}.\n"
+    rest = _how_to_see_more(run, noun) if shown == limit else "The filters leave out the rest."
+    return f"Run {run.entry.name}: {shown:,} of {counted(total, noun)}. {rest}\n"
+
+
+def _how_to_see_more(run: StoredRun, noun: str) -> str:
+    return f"See more with --limit N or --format csv, or in {run.entry.name}_{noun}s."

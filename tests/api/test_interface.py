@@ -13,6 +13,8 @@ import pytest
 from checks import FIXTURES
 
 import sqlfuzzy
+from sqlfuzzy.model.text import aligned
+from sqlfuzzy.report.formats import csv_lines
 
 WORKED = [FIXTURES / "paper.csv", "--spec", FIXTURES / "paper.toml", "--min-support", 0.46, "--min-confidence", 0.7]
 
@@ -64,6 +66,15 @@ def test_users_text_stays_text(duck, cli):
         f"'=SUM(A1) is {value!a}".replace("is '", "is ")[:-1],
     }
     assert cli("rules", duck.source, "--format", "json").json()["rules"][0]["antecedent"][0]["term"] == value
+
+
+def test_csv_guards_headers_and_semicolons_and_keeps_long_integers():
+    lines = csv_lines(["=key", "a,b"], [(2**53 + 1, 1 / 3), ("x;=1+1", None)])
+    assert list(lines) == ['\'=key,"a,b"\n', "9007199254740993,0.333333333333\n", '"x;=1+1",""\n']
+
+
+def test_a_table_lines_up_wide_characters():
+    assert aligned(["name", "n"], [("東京都", 1), ("ab", 22)], left=["name"]) == "name     n\n東京都   1\nab      22"
 
 
 def test_runs_and_drop(patients, cli):
@@ -126,7 +137,8 @@ def test_the_cap_on_length_is_noted_only_when_it_cuts(cli):
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a terminal")
 def test_progress_on_a_terminal():
     ours, theirs = os.openpty()
-    subprocess.run([sys.executable, "-m", "sqlfuzzy", "mine", *map(str, WORKED)], stderr=theirs, check=True)
+    command = [sys.executable, "-m", "sqlfuzzy", "mine", *map(str, WORKED)]
+    subprocess.run(command, stderr=theirs, check=True, env=os.environ | {"TERM": "xterm"})
     shown = os.read(ours, 10_000).decode()
     os.close(ours), os.close(theirs)
     assert "level 2: 5 candidates, " in shown

@@ -172,7 +172,7 @@ def test_a_page_that_is_written_again_stays_private():
 
 
 def test_other_commands_import_none_of_it():
-    script = "import sys; from sqlfuzzy.cli import exit_status as run; run(sys.argv[1:]); print(*sys.modules)"
+    script = "import sys; from sqlfuzzy.cli.app import exit_status as run; run(sys.argv[1:]); print(*sys.modules)"
     command = [sys.executable, "-c", script, "mine", FIXTURES / "paper.csv"]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert "sqlfuzzy.mining.pipeline" in loaded and not {"sqlfuzzy.report.explorer.explore", "vl_convert"} & set(loaded)

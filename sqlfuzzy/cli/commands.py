@@ -1,0 +1,157 @@
+"""Every command, in the order of --help. A command only passes its arguments to the public API."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
+
+import click
+
+import sqlfuzzy
+from sqlfuzzy.cli.options import Command, format_option, options_of, run_option, source_options, spec_option
+
+# The filters of `rules` that `mine` takes. They choose what is printed; the run keeps every rule.
+_PRINTING_FILTERS = ("limit", "sort", "min_lift", "non_redundant", "min_improvement")
+
+commands = click.Group()
+commands.command_class = Command
+
+
+@contextmanager
+def _open_run(options: dict[str, Any], mode: Literal["read", "write"] = "read") -> Iterator[sqlfuzzy.Run]:
+    """Yields the run that SOURCE, --run, --schema and --workspace name, and removes those from `options`."""
+    place = {name: options.pop(name) for name in ("source", "schema", "workspace")}
+    with sqlfuzzy.connect(mode=mode, **place) as source:
+        yield sqlfuzzy.open_run(source, options.pop("run"))
+
+
+@commands.command()
+@source_options
+@click.argument("table", required=False)
+@spec_option
+@options_of(sqlfuzzy.mine)
+@format_option("table", "csv", "json")
+@options_of(sqlfuzzy.Run.write_rules, only=_PRINTING_FILTERS)
+def mine(source: str, schema: str | None, workspace: str | None, **options: Any) -> None:
+    """Mine rules, and keep the run's tables in the database.
+
+    SOURCE is a data file, a DuckDB or SQLite file, or a SQLAlchemy URL.
+    """
+    printing = {name: options.pop(name) for name in ("format", *_PRINTING_FILTERS)}
+    with sqlfuzzy.connect(source, "create", schema=schema, workspace=workspace) as connected:
+        if printing["sort"] is not None:
+            sqlfuzzy.check_sort(connected, printing["sort"], holdout=options["holdout"] is not None)
+        with sqlfuzzy.Progress() as progress:
+            run = sqlfuzzy.mine(connected, reporter=progress, **options)
+        run.write_rules(**printing)
+
+
+@commands.command()
+@source_options
+@click.argument("table", required=False)
+@spec_option
+@options_of(sqlfuzzy.suggest)
+def suggest(**options: Any) -> None:
+    """Print the terms that mine would choose, as a spec to edit."""
+    click.echo(sqlfuzzy.suggest(**options), nl=False)
+
+
+@commands.command()
+@source_options
+@run_option
+@options_of(sqlfuzzy.Run.write_rules)
+@format_option("table", "csv", "json")
+def rules(**options: Any) -> None:
+    """Read a run's rules again, filtered and sorted."""
+    with _open_run(options) as run:
+        run.write_rules(**options)
+
+
+@commands.command()
+@source_options
+@run_option
+@options_of(sqlfuzzy.Run.write_itemsets)
+@format_option("table", "csv", "json")
+def itemsets(**options: Any) -> None:
+    """Read a run's frequent itemsets."""
+    with _open_run(options) as run:
+        run.write_itemsets(**options)
+
+
+@commands.command()
+@source_options
+@click.argument("rule", type=int, required=False)
+@run_option
+@options_of(sqlfuzzy.Run.explain)
+@format_option("table", "json", "sql")
+def explain(format: Any, **options: Any) -> None:
+    """Explain one rule, or why it was not found.
+
+    RULE is its number. Or name it with --if COL=TERM ... --then COL=TERM ...
+    """
+    with _open_run(options) as run:
+        explanation = run.explain(**options)
+    sqlfuzzy.write_explanation(explanation, format)
+
+
+@commands.command()
+@source_options
+@click.argument("table", required=False)
+@run_option
+@click.option("--rule", type=int, multiple=True, metavar="N", help="A rule to apply.  [default: the short list]")
+@options_of(sqlfuzzy.Run.apply)
+@format_option("table", "csv", "json")
+def apply(rule: tuple[int, ...], format: Any, **options: Any) -> None:
+    """Score other rows with a run's rules, into a new table.
+
+    TABLE is in the run's database. With a data file or a DuckDB file as SOURCE, it may be a data file.
+    The table format sums up the new table; csv and json print its rows.
+    """
+    with _open_run(options, "write") as run:
+        scores = run.apply(rule=rule or None, reporter=sqlfuzzy.Progress(), **options)
+        sqlfuzzy.write_scores(scores, format)
+
+
+@commands.command()
+@source_options
+@run_option
+@click.option("-o", "--output", metavar="FILE", required=True, help="The HTML file to write.")
+@options_of(sqlfuzzy.Run.explore)
+def explore(**options: Any) -> None:
+    """Write one HTML file for exploring a run offline.
+
+    It holds the short list and the 100,000 rules of highest lift. The filters, --sort and --limit choose others.
+    """
+    reporter = sqlfuzzy.Progress()
+    with _open_run(options) as run:
+        path = run.explore(reporter=reporter, **options)
+    reporter.note(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB). Open it in a browser.")
+
+
+@commands.command()
+@source_options
+@run_option
+def sql(**options: Any) -> None:
+    """Print the statements that a run executed."""
+    with _open_run(options) as run:
+        statements = run.sql()
+    sqlfuzzy.write_statements(statements)
+
+
+@commands.command()
+@source_options
+@format_option("table", "csv", "json")
+def runs(format: Any, **options: Any) -> None:
+    """List the runs."""
+    found = sqlfuzzy.runs(**options)
+    sqlfuzzy.write_runs(found, format)
+    if not found and format == "table":
+        click.echo("There are no runs.", err=True)
+
+
+@commands.command()
+@source_options
+@click.option("--run", metavar="NAME", required=True, help="The run to remove.")
+def drop(**options: Any) -> None:
+    """Remove a run, and nothing else."""
+    sqlfuzzy.drop(**options)
+    sqlfuzzy.Progress().note(f"Dropped {options['run']}.")

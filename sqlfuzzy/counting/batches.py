@@ -11,27 +11,32 @@ from itertools import product
 
 from sqlfuzzy.counting.fold import combinations, distinct
 from sqlfuzzy.counting.slots import Column, Slot
-from sqlfuzzy.counting.task import Task
+from sqlfuzzy.counting.task import TableTask
 
 # With this many plain SUMs in a statement each takes twice as long, for want of cache.
 CROWDED = 500
+MAX_LEAD = 2  # slots
 
 Moment = tuple[Slot, ...]
 
 
 @dataclass
 class Batch:
+    """The moments of one statement."""
+
     moments: list[Moment]
     grouped_by: frozenset[Column]
     lead: Moment  # the slots that all its moments start with
-    cost: float
+    cost: float  # seconds
 
 
-def batches(task: Task, fuzzy: Sequence[Column], crisp: Sequence[Column], depth: int) -> list[Batch]:
+def batches(task: TableTask, fuzzy: Sequence[Column], crisp: Sequence[Column], depth: int) -> list[Batch]:
+    """Returns every moment of up to `depth` slots, in batches."""
     return _merged(task, (batch for alike in _by_lead(task, fuzzy, crisp, depth) for batch in _merged(task, alike)))
 
 
-def joined(task: Task, parts: Sequence[Batch]) -> Batch:
+def joined(task: TableTask, parts: Sequence[Batch]) -> Batch:
+    """Returns one batch with the moments of several."""
     lead = parts[0].lead
     while any(part.lead[: len(lead)] != lead for part in parts):
         lead = lead[:-1]
@@ -39,10 +44,11 @@ def joined(task: Task, parts: Sequence[Batch]) -> Batch:
     return _batch(task, moments, frozenset().union(*(part.grouped_by for part in parts)), lead)
 
 
-def _by_lead(task: Task, fuzzy: Sequence[Column], crisp: Sequence[Column], depth: int) -> Iterator[list[Batch]]:
-    """For each lead, a batch for each set of columns that can follow it."""
+def _by_lead(task: TableTask, fuzzy: Sequence[Column], crisp: Sequence[Column], depth: int) -> Iterator[list[Batch]]:
+    """Yields, for each lead, a batch for each set of columns that can follow it."""
     for size in range(depth + 1):
-        leading, others = max(0, min(2, size - 1)), crisp if size < depth else ()
+        leading = max(0, min(MAX_LEAD, size - 1))
+        others = crisp if size < depth else ()
         for first in subsets(fuzzy, leading):
             later = fuzzy[fuzzy.index(first[-1]) + 1 :] if first else fuzzy
             for lead in product(*(column.slots for column in first)):
@@ -57,7 +63,7 @@ def _by_lead(task: Task, fuzzy: Sequence[Column], crisp: Sequence[Column], depth
                 ]
 
 
-def _merged(task: Task, parts: Iterable[Batch]) -> list[Batch]:
+def _merged(task: TableTask, parts: Iterable[Batch]) -> list[Batch]:
     """Joins neighbours wherever that saves time."""
     merged: list[Batch] = []
     for part in parts:
@@ -70,11 +76,12 @@ def _merged(task: Task, parts: Iterable[Batch]) -> list[Batch]:
     return merged
 
 
-def _batch(task: Task, moments: list[Moment], grouped_by: frozenset[Column], lead: Moment) -> Batch:
-    costs, traits, sums = task.costs, task.traits, len(moments)
-    kept = task.rows.count * math.prod(slot.density for slot in lead) * (traits.kept if len(lead) > 1 else 1)
+def _batch(task: TableTask, moments: list[Moment], grouped_by: frozenset[Column], lead: Moment) -> Batch:
+    """Returns a batch with its cost."""
+    costs, form, sums = task.costs, task.form, len(moments)
+    kept = task.rows.count * math.prod(slot.density for slot in lead) * (form.positive_share if len(lead) > 1 else 1)
     groups = distinct(kept, combinations(column.cells for column in grouped_by))
-    value = costs.value * traits.effort * (1 + sums * min(traits.effort, 2) / CROWDED)
-    each_sum = costs.aggregate * min(traits.effort, 2) + kept * value + groups * costs.merged
+    value = costs.value * form.effort * (1 + sums * form.sum_size / CROWDED)
+    each_sum = costs.aggregate * form.sum_size + kept * value + groups * costs.merged
     cost = costs.statement + task.rows.count * costs.scanned + groups * costs.merged + sums * each_sum
     return Batch(moments, grouped_by, lead, cost)

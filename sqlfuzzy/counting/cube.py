@@ -1,80 +1,116 @@
-"""The cube plan: group the rows by their cells, sum the t-norm over each set of fuzzy slots, fold the crisp columns."""
+"""The cube plan."""
 
 from collections.abc import Sequence
 from functools import reduce
+from math import ceil
 from operator import or_
 
-from sqlfuzzy.counting.at_once import AllAtOnce
 from sqlfuzzy.counting.batches import Batch, Moment, batches, joined
-from sqlfuzzy.counting.fold import CUBE_LAYOUT, combinations, distinct, fold_cost, with_column
+from sqlfuzzy.counting.fold import (
+    CUBE_LAYOUT,
+    Budget,
+    OverBudgetError,
+    combinations,
+    distinct,
+    fold_cost,
+    fold_forecast,
+    with_column,
+)
+from sqlfuzzy.counting.level import weight_layout
+from sqlfuzzy.counting.multilevel import MultiLevelPlan
 from sqlfuzzy.counting.slots import Column
-from sqlfuzzy.counting.task import Task
+from sqlfuzzy.counting.task import TableTask
 from sqlfuzzy.engines.render import Ident, Sql, numbered
 from sqlfuzzy.model.chunks import chunks
 
 MAX_MOMENTS = 30_000
+MIN_SUMMED_SHARE = 0.25  # a moment skips few enough rows to sum at least this share of them
+STORING_STATEMENTS = 2
+# The scan's statements may run side by side, so its rows are checked only after this much estimated work.
+SECONDS_BETWEEN_CHECKS = 1.0
 
 
-class Cube(AllAtOnce):
+class Cube(MultiLevelPlan):
+    """Groups the rows by their cells, sums the t-norm over each set of fuzzy slots, and folds the crisp columns."""
+
     name = "cube"
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: TableTask) -> None:
         super().__init__(task)
         self._batches: dict[int, list[Batch]] = {}  # by depth
 
-    def can_count(self, depth: int) -> bool:
-        return super().can_count(depth) and sum(self._moments(depth)) <= MAX_MOMENTS
+    def can_count(self, k: int) -> bool:
+        return super().can_count(k) and self._moment_count(k) <= MAX_MOMENTS
 
-    def least_cost(self, depth: int) -> float:
+    def min_cost(self, depth: int) -> float:
         task = self.task
-        each = task.costs.aggregate + task.rows.count * task.costs.value / 4
-        return sum(self._moments(depth)) * each * min(task.traits.effort, 2)
+        each_moment = task.costs.aggregate + task.rows.count * MIN_SUMMED_SHARE * task.costs.value
+        return self._moment_count(depth) * each_moment * task.form.sum_size
 
-    def cost(self, depth: int) -> float:
-        task, count = self.task, self.task.rows.count
-        itemsets = _by_size(depth, [column.item_count for column in self.fuzzy])
-        above_zero = _by_size(depth, [sum(slot.density for slot in column.slots) for column in self.fuzzy])
+    def cost(self, k: int, candidates: float) -> float:
+        return self._scan_cost(self._batched(k)) + fold_cost(self.task, self._forecast(k))
+
+    def _forecast(self, depth: int) -> list[float]:
+        itemsets = _sets_by_size(depth, [column.item_count for column in self.fuzzy])
+        positive = _sets_by_size(depth, [sum(slot.density for slot in column.slots) for column in self.fuzzy])
         crisp_cells = combinations(column.cells for column in self.crisp)
-        rows = [distinct(n * count, kinds * crisp_cells) for n, kinds in zip(above_zero, itemsets, strict=True)]
-        rows[depth] = min(rows[depth], itemsets[depth])
-        folding = fold_cost(task, rows, itemsets, [(column, column.cells) for column in self.crisp])
-        return self._scan_cost(self._batched(depth)) + folding
+        count = self.task.rows.count
+        rows = [distinct(n * count, kinds * crisp_cells) for n, kinds in zip(positive, itemsets, strict=True)]
+        rows[depth] = min(rows[depth], itemsets[depth])  # a full itemset forgets the crisp columns
+        return fold_forecast(self.task, rows, itemsets, [(column, column.cells) for column in self.crisp])
 
-    def _scan(self, depth: int) -> tuple[Ident, list[Column]]:
-        task, batched = self.task, self._batched(depth)
-        db, size = task.db, task.db.dialect.max_aggregates
-        select = db.render(
-            "counting/cube/cells", form=task.form, rows=task.rows, columns=self.columns, slots=self.slots
-        )
+    def _scan(self, depth: int, budget: Budget) -> tuple[Ident, int, list[Column]]:
+        task, db = self.task, self.task.db
+        context = {"form": task.form, "rows": task.rows, "columns": self.columns, "slots": self.slots}
+        select = db.render("counting/cube/cells", **context)
         cells: Ident | Sql = db.render.sql.subquery(select)
-        if self._stores_cells(batched):
+        if self._stores_cells(self._batched(depth)):
             layout = {"cell": "bigint"} | {str(slot.name): "double" for slot in self.slots}
-            cells, _ = task.writer.work_table(
-                "cells", layout | {"weight": "double"} if task.rows.weighted else layout, select
-            )
+            cells, _ = task.writer.work_table("cells", {**layout, **weight_layout(task.rows.weighted)}, select)
         cube, _ = task.writer.work_table("cube", CUBE_LAYOUT)
-        db.execute_all(
-            [
-                self._statement(moments, batch.lead, cells, cube, depth)
-                for batch in sorted(batched, key=lambda batch: -batch.cost)
-                for moments in chunks(batch.moments, size)
-            ]
-        )
-        if isinstance(cells, Ident):
-            task.writer.drop(cells)
-        return cube, self.crisp
+        stored = [cells] if isinstance(cells, Ident) else []
+        try:
+            rows = self._sum_moments(cells, cube, depth, budget)
+        except OverBudgetError:
+            task.writer.drop(cube, *stored)
+            raise
+        task.writer.drop(*stored)
+        return cube, rows, self.crisp
+
+    def _sum_moments(self, cells: Ident | Sql, cube: Ident, depth: int, budget: Budget) -> int:
+        """Fills the cube, the dearest batches first, and returns its number of rows."""
+        db, forecast = self.task.db, self._forecast(depth)
+        waiting = sorted(self._batched(depth), key=lambda batch: -batch.cost)
+        rows = 0
+        while waiting:
+            statements: list[Sql] = []
+            next_check = budget.spent + SECONDS_BETWEEN_CHECKS
+            while waiting and budget.spent < next_check:
+                batch = waiting.pop(0)
+                budget.spent += batch.cost
+                for moments in chunks(batch.moments, db.dialect.max_aggregates):
+                    statements.append(self._statement(moments, batch.lead, cells, cube, depth))
+            rows += sum(db.execute_all(statements))
+            if rows > forecast[0] > 0:
+                remaining = sum(batch.cost for batch in waiting) + fold_cost(self.task, forecast)
+                budget.check(remaining * rows / forecast[0])
+        return rows
 
     def _statement(self, moments: Sequence[Moment], lead: Moment, cells: Ident | Sql, cube: Ident, depth: int) -> Sql:
+        """Returns the INSERT that adds these moments to the cube."""
         crisp = sum(column.mask for column in self.crisp)
-        masks = [sum(slot.mask for slot in moment) + crisp * (len(moment) < depth) for moment in moments]
-        # A moment merges its two halves, which many others share.
+        masks = [sum(slot.mask for slot in moment) + (crisp if len(moment) < depth else 0) for moment in moments]
+        # A moment merges its two halves, which many others share. Each half of several slots gets a name.
         shared: dict[tuple[Sql, ...], Sql] = {}
 
-        def half(slots: Moment) -> Sql:
-            names = tuple(slot.name for slot in slots)
+        def operand(half: Moment) -> Sql:
+            names = tuple(slot.name for slot in half)
             return names[0] if len(names) == 1 else shared.setdefault(names, numbered("p", [len(shared)])[0])
 
-        halves = [(moment[: -(-len(moment) // 2)], moment[-(-len(moment) // 2) :]) for moment in moments]
+        operands = []
+        for moment in moments:
+            middle = ceil(len(moment) / 2)
+            operands.append([operand(half) for half in (moment[:middle], moment[middle:]) if half])
         return self.task.db.render(
             "counting/cube/moments",
             form=self.task.form,
@@ -83,7 +119,7 @@ class Cube(AllAtOnce):
             cube=cube,
             slots=dict.fromkeys(slot.name for moment in moments for slot in moment),
             lead=[slot.name for slot in lead],
-            moments=[[half(slots) for slots in both if slots] for both in halves],
+            moments=operands,
             shared=shared,
             sizes=[len(moment) for moment in moments],
             masks=masks,
@@ -91,9 +127,10 @@ class Cube(AllAtOnce):
         )
 
     def _batched(self, depth: int) -> list[Batch]:
+        """Returns the cheaper of the moments in several batches and all of them in one."""
         if depth not in self._batches:
             options = [batches(self.task, self.fuzzy, self.crisp, depth)]
-            if sum(self._moments(depth)) <= self.task.db.dialect.max_aggregates:
+            if self._moment_count(depth) <= self.task.db.dialect.max_aggregates:
                 options.append([joined(self.task, options[0])])
             self._batches[depth] = min(options, key=self._scan_cost)
         return self._batches[depth]
@@ -106,13 +143,13 @@ class Cube(AllAtOnce):
     def _scan_cost(self, batched: Sequence[Batch]) -> float:
         costs, rows = self.task.costs, self.task.rows.count
         degrees = rows * sum(column.item_count for column in self.columns) * costs.degree
-        storing = 2 * costs.statement + rows * (len(self.slots) + 1) * costs.stored
-        return degrees + storing * self._stores_cells(batched) + sum(batch.cost for batch in batched)
+        storing = STORING_STATEMENTS * costs.statement + rows * (len(self.slots) + 1) * costs.stored
+        return degrees + (storing if self._stores_cells(batched) else 0) + sum(batch.cost for batch in batched)
 
-    def _moments(self, depth: int) -> list[float]:
-        return _by_size(depth, [len(column.slots) for column in self.fuzzy])
+    def _moment_count(self, depth: int) -> float:
+        return sum(_sets_by_size(depth, [len(column.slots) for column in self.fuzzy]))
 
 
-def _by_size(depth: int, choices: Sequence[float]) -> list[float]:
-    """How many sets of each size take at most one of each column's choices."""
+def _sets_by_size(depth: int, choices: Sequence[float]) -> list[float]:
+    """Returns how many sets of each size take at most one of each column's choices."""
     return reduce(with_column, choices, [1.0] + [0.0] * depth)

@@ -1,55 +1,78 @@
-"""The reference plan: one SUM of the t-norm for each candidate, over the materialized degrees."""
+"""The reference plan: one sum of the t-norm for each candidate."""
 
-from functools import cached_property
+from collections.abc import Sequence
+from math import inf
 
-from sqlfuzzy.counting.level import Level, itemset_layout
-from sqlfuzzy.counting.task import Task
+from sqlfuzzy.counting.basket_plan import BasketPlan
+from sqlfuzzy.counting.level import Level, itemset_layout, weight_layout
+from sqlfuzzy.counting.plan import Plan
+from sqlfuzzy.counting.task import TableTask
+from sqlfuzzy.engines.database import Row
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model.chunks import chunks
+from sqlfuzzy.model.terms import Item
+
+STATEMENTS_PER_LEVEL = 3
+PLANNING_PER_SUM = 1.5  # in `Costs.aggregate`
+EFFORT_PER_ITEM = 0.8  # nothing is shared between candidates, so any t-norm but the product costs more with each item
 
 
-class Direct:
+class Direct(Plan[TableTask]):
+    """Writes a SUM for each candidate, over a work table of the degrees."""
+
     name = "direct"
-
-    def __init__(self, task: Task) -> None:
-        self.task, self.job, self.table, self.items = task, task.job, task.table, task.items
-
-    def can_count(self, k: int) -> bool:
-        return True
+    task_type = TableTask
+    _stored: Ident | None = None  # the degrees
 
     def cost(self, k: int, candidates: float) -> float:
-        costs, rows, kind = self.task.costs, self.table.rows.count, self.task.form.kind
-        # Nothing is shared between candidates, so all but the product cost more with each item.
-        value = costs.value * (1 if kind == "product" else self.task.traits.effort * k * 0.8)
-        storing = 0 if "_degrees" in vars(self) else rows * len(self.items) * (costs.degree + costs.stored)
-        return 3 * costs.statement + storing + candidates * (1.5 * costs.aggregate + rows * value)
+        task, costs, rows = self.task, self.task.costs, self.task.rows.count
+        effort = 1 if task.form.kind == "product" else task.form.effort * k * EFFORT_PER_ITEM
+        storing = 0 if self._stored else rows * len(task.items) * (costs.degree + costs.stored)
+        each_candidate = PLANNING_PER_SUM * costs.aggregate + rows * effort * costs.value
+        return STATEMENTS_PER_LEVEL * costs.statement + storing + candidates * each_candidate
 
     def totals(self, level: Level) -> Sql:
-        db, rows = self.job.db, self.table.rows
+        task, db = self.task, self.task.db
+        batch_size = db.dialect.max_aggregates
+        if len(task.items) >= db.dialect.max_columns:  # each statement then works out the degrees that it needs
+            batch_size = min(batch_size, db.dialect.max_columns // level.k)
+        elif not self._stored:
+            layout = {f"d{item.item}": "double" for item in task.items}
+            layout |= weight_layout(task.rows.weighted)
+            self._stored, _ = task.writer.work_table("degrees", layout, self._degrees(task.items))
         candidates = db.query("counting/candidates", level=level)
-        size = min(db.dialect.max_aggregates, db.dialect.max_columns // level.k if self._degrees is None else 10**6)
-        statements = []
-        for batch in chunks(candidates, size):
-            itemsets = [candidate[:-1] for candidate in batch]
-            degrees: Ident | Sql | None = self._degrees
-            if degrees is None:
-                used = [self.table.items[n - 1] for n in sorted({n for itemset in itemsets for n in itemset})]
-                degrees = db.render.sql.subquery(db.render("datasets/degrees", rows=rows, items=used))
-            context = {"degrees": degrees, "itemsets": itemsets, "norm": self.job.tnorm, "weighted": rows.weighted}
-            statements.append(db.render("counting/direct", **context))
+        statements = [self._statement(batch) for batch in chunks(candidates, batch_size)]
         sums = [total for [row] in db.fetch_all(statements) for total in row]
-        counted, _ = self.job.writer.work_table("totals", itemset_layout(level.k, o="integer", total="double"))
+        counted, _ = task.writer.work_table("totals", itemset_layout(level.k, o="integer", total="double"))
         with db.step(None):
             db.insert(counted, [(*candidate, float(total)) for candidate, total in zip(candidates, sums, strict=True)])
         return db.render("engines/statements/all_rows", relation=counted)
 
-    @cached_property
-    def _degrees(self) -> Ident | None:
-        """None where the items are too many for one table: each statement then works out the degrees it needs."""
-        db, rows = self.job.db, self.table.rows
-        if len(self.items) >= db.dialect.max_columns:
-            return None
-        layout = dict.fromkeys([*(f"d{item.item}" for item in self.items), *["weight"] * rows.weighted], "double")
-        return self.job.writer.work_table(
-            "degrees", layout, db.render("datasets/degrees", rows=rows, items=self.items)
-        )[0]
+    def _statement(self, candidates: Sequence[Row]) -> Sql:
+        """Returns a SELECT of one row, with the sum of each candidate."""
+        task, render = self.task, self.task.db.render
+        itemsets = [candidate[:-1] for candidate in candidates]
+        degrees: Ident | Sql | None = self._stored
+        if degrees is None:
+            used = sorted({n for itemset in itemsets for n in itemset})
+            degrees = render.sql.subquery(self._degrees([task.table.items[n - 1] for n in used]))
+        context = {"norm": task.job.tnorm, "weighted": task.rows.weighted}
+        return render("counting/direct", degrees=degrees, itemsets=itemsets, **context)
+
+    def _degrees(self, items: list[Item]) -> Sql:
+        return self.task.db.render("datasets/degrees", rows=self.task.rows, items=items)
+
+
+class BasketDirect(BasketPlan):
+    """Joins each candidate to the lines of its items."""
+
+    name = "direct"
+    chosen_by_auto = False
+
+    def cost(self, k: int, candidates: float) -> float:
+        return inf
+
+    def totals(self, level: Level) -> Sql:
+        if level.k == 2:
+            self.task.writer.index(self.holdings.table, [Sql("item"), Sql("b")])
+        return self.render("direct", level=level)

@@ -1,61 +1,128 @@
-"""The fold: from crisp rows with weights to the sum of every itemset, one column at a time."""
+"""The fold, which turns crisp rows with weights into the sum of every itemset, one column at a time."""
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from sqlfuzzy.counting.slots import MAX_BITS, Column
-from sqlfuzzy.counting.task import Task
+from sqlfuzzy.counting.task import TableTask
 from sqlfuzzy.engines.render import Ident
 
 CUBE_LAYOUT = {"code": "bigint", "taken": "integer", "total": "double"}
+ALL_BITS = (1 << MAX_BITS) - 1
 BITS_IN_A_PART = 6
-# Real columns are related, so fewer of their combinations occur than could.
+# Real columns are related, so about (all their combinations)^this occur.
 RELATEDNESS = 0.87
+# A row that is split into parts has about this many kinds for each state of a later column.
+SPLIT_KINDS_PER_STATE = 2.5
+STATEMENTS_PER_COLUMN = 2
+MERGES_PER_ROW = 3.2  # for each row that a fold writes, in `Costs.merged`
+# Time that is spent cannot be won back, so it counts only in part. That still caps it, at twice the budget.
+SPENT_SHARE = 0.5
 
 
-def fold(task: Task, cube: Ident, columns: Sequence[Column], depth: int) -> Ident:
-    everything = (1 << MAX_BITS) - 1
+class OverBudgetError(Exception):
+    """The rows of a cube have shown that another plan would finish sooner."""
+
+
+@dataclass
+class Budget:
+    """Keeps what a cube costs below what the next best plan would. It goes by rows and `Costs`, not by a clock."""
+
+    seconds: float
+    spent: float = 0.0
+
+    def allows(self, remaining: float) -> bool:
+        return remaining + SPENT_SHARE * self.spent <= self.seconds
+
+    def check(self, remaining: float) -> None:
+        if not self.allows(remaining):
+            raise OverBudgetError
+
+
+def fold(
+    task: TableTask,
+    cube: Ident,
+    rows: int,
+    columns: Sequence[Column],
+    depth: int,
+    forecast: list[float],
+    budget: Budget,
+) -> Ident:
+    """Folds a cube of so many rows by each column, and returns the last table. It drops the others, even if it raises.
+
+    `forecast` has the expected rows before the first column and after each.
+    """
+    merged = task.costs.merged
     for at, column in enumerate(columns):
-        done = everything - sum(each.mask for each in columns[at:])
         parts = _parts(columns[at + 1 :])
-        context = {"column": column, "done": done, "everything": everything, "parts": parts if len(parts) > 1 else []}
-        select = task.db.render("counting/cube/fold", form=task.form, cube=cube, depth=depth, **context)
-        unfolded, (cube, _) = cube, task.writer.work_table("cube", CUBE_LAYOUT, select)
-        task.writer.drop(unfolded)
+        done = ALL_BITS - sum(each.mask for each in columns[at:])
+        context = {"cube": cube, "column": column, "depth": depth, "parts": parts}
+        unfolded = cube
+        try:
+            # The later tables are likely to miss their forecast by as much as this one has.
+            budget.check(fold_cost(task, forecast[at:]) * rows / max(forecast[at], 1))
+            # A row becomes at most so many. Only where that might be too much are they counted first.
+            max_rows = rows * (1 + len(column.slots) * (len(parts) + 1))
+            if not budget.allows(max_rows * merged):
+                [(max_rows,)] = task.db.query("counting/cube/fold_size", **context)
+                budget.check(float(max_rows or 0) * merged)
+            select = task.db.render("counting/cube/fold", done=done, everything=ALL_BITS, **context)
+            cube, rows = task.writer.work_table("cube", CUBE_LAYOUT, select)
+        finally:
+            task.writer.drop(unfolded)
+        budget.spent += rows * MERGES_PER_ROW * merged
     return cube
 
 
 def _parts(columns: Sequence[Column]) -> list[int]:
-    """The masks of runs of columns that have a few bits in all."""
+    """Returns the masks of runs of columns that have a few bits in all. One run needs no split, so gives none."""
     parts: list[int] = []
     for column in reversed(columns):
         if not parts or parts[-1].bit_count() + column.width > BITS_IN_A_PART:
             parts.append(0)
         parts[-1] += column.mask
-    return parts
+    return parts if len(parts) > 1 else []
 
 
-def fold_cost(task: Task, rows: list[float], itemsets: list[float], columns: Sequence[tuple[Column, float]]) -> float:
-    """`rows` and `itemsets` count those in the cube by the items taken. Each column comes with its states."""
-    depth, written = len(rows) - 1, 0.0
+def fold_forecast(
+    task: TableTask, rows: list[float], itemsets: list[float], columns: Sequence[tuple[Column, float]]
+) -> list[float]:
+    """Estimates the rows of a cube before it is folded, and after each column.
+
+    `rows` and `itemsets` count those in the cube by the number of items taken. Each column comes with its states.
+    """
+    depth = len(rows) - 1
+    forecast = [sum(rows)]
     for at, (column, _) in enumerate(columns):
         held = sum(task.support(item) for slot in column.slots for item in slot.items)
-        rows, itemsets = with_column(rows, held), with_column(itemsets, column.item_count)
+        rows = with_column(rows, held)
+        itemsets = with_column(itemsets, column.item_count)
         later = [states for _, states in columns[at + 1 :]]
-        room = [combinations(later)] * (depth - 1) + [1 + 2.5 * sum(later), 1]
-        written += sum(distinct(n, kinds * each) for n, kinds, each in zip(rows, itemsets, room, strict=True))
-    return 2 * len(columns) * task.costs.statement + 3.2 * written * task.costs.merged
+        # The states of the later columns that a row keeps: all, those of one part, or none once it is full.
+        kept = [combinations(later)] * (depth - 1) + [1 + SPLIT_KINDS_PER_STATE * sum(later), 1]
+        forecast.append(sum(distinct(n, kinds * each) for n, kinds, each in zip(rows, itemsets, kept, strict=True)))
+    return forecast
+
+
+def fold_cost(task: TableTask, forecast: Sequence[float]) -> float:
+    """Estimates the seconds of a fold, from the rows of its tables. The first is already there."""
+    written = forecast[1:]
+    return (
+        len(written) * STATEMENTS_PER_COLUMN * task.costs.statement + sum(written) * MERGES_PER_ROW * task.costs.merged
+    )
 
 
 def with_column(by_size: Sequence[float], choices: float) -> list[float]:
-    """Counts of sets by their size, once each may take one of some more choices."""
+    """Returns counts of sets by their size, once each set may take one of some more choices."""
     return [n + choices * smaller for n, smaller in zip(by_size, [0, *by_size], strict=False)]
 
 
 def combinations(states: Iterable[float]) -> float:
+    """Estimates how many combinations occur, of columns with so many states each."""
     return float(math.prod(states) ** RELATEDNESS)
 
 
 def distinct(rows: float, kinds: float) -> float:
-    """About how many of so many kinds turn up in so many rows."""
+    """Estimates how many of so many kinds turn up in so many rows."""
     return rows * kinds / (rows + kinds) if rows else 0.0

@@ -1,24 +1,49 @@
-"""How many candidates the coming levels may have, from the supports of single items."""
+"""Forecasts how many candidates the coming levels will have, from the supports of single items."""
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import groupby
 
-from sqlfuzzy.counting.cost_model import TRAITS
-from sqlfuzzy.counting.task import Task
+from sqlfuzzy.counting.level import Level
+from sqlfuzzy.counting.task import TableTask
+from sqlfuzzy.model.terms import Item
 
+LOOK_AHEAD = 3  # levels
+# An itemset's rarity is -log(support), in whole steps. The minimum support is this many steps.
 STEPS = 20
+CRISP_SUPPORT_POWER = 0.93  # as `Form.support_power`, for a crisp item
 
 
-def forecast(task: Task, longest: int) -> list[float]:
-    """Candidates by length, were the columns independent: the itemsets whose average subset is frequent."""
+def coming_candidates(task: TableTask, level: Level) -> list[float]:
+    """Returns the number of candidates of this level, and forecasts for the next few if the search is exhaustive."""
+    counts = [float(level.candidate_count)]
+    if task.exhaustive:
+        expected = forecast(task, min(level.k + LOOK_AHEAD, task.max_length))[level.k :]
+        # Related columns give more candidates than the forecast, so scale it by its error at this level.
+        counts += [n * level.candidate_count / expected[0] for n in expected[1:] if n and expected[0]]
+    return counts
+
+
+def forecast(task: TableTask, longest: int) -> list[float]:
+    """Returns the number of candidates of each length from 0 to `longest`, were the columns independent."""
+    counts = _candidates(task, task.items, longest)
+    antecedents = [item for item in task.items if item.side == "antecedent"]
+    if antecedents and longest == task.job.settings.max_length:
+        # The last level leaves out the itemsets that can conclude nothing. With a target, that is most of them.
+        counts[longest] -= _candidates(task, antecedents, longest)[longest]
+    return counts
+
+
+def _candidates(task: TableTask, items: Iterable[Item], longest: int) -> list[float]:
+    """Counts, for each length, the itemsets of these items whose average subset is frequent."""
     step = max(_rarity(task.min_support), 1e-9) / STEPS
-    # For each length, the itemsets by their rarity, which is -log(support) in steps.
+    # For each length, the number of itemsets of each rarity.
     counts: list[dict[int, float]] = [{0: 1.0}, *(defaultdict(float) for _ in range(longest))]
-    for _, items in groupby(task.items, lambda item: item.o):
+    for _, of_column in groupby(items, lambda item: item.o):
         rarities: dict[int, int] = defaultdict(int)
-        for item in items:
-            power = (TRAITS["product"] if item.definition.is_crisp else task.traits).power
+        for item in of_column:
+            power = CRISP_SUPPORT_POWER if item.definition.is_crisp else task.form.support_power
             rarities[min(STEPS, round(_rarity(task.support(item)) * power / step))] += 1
         for k in range(longest, 0, -1):
             for before, n in counts[k - 1].items():

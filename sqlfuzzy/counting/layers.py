@@ -1,32 +1,44 @@
-"""The layers plan, for min: cut each row into crisp layers at its degrees, and fold every column."""
+"""The layers plan, for the t-norm min."""
 
-from sqlfuzzy.counting.at_once import AllAtOnce
-from sqlfuzzy.counting.fold import CUBE_LAYOUT, combinations, distinct, fold_cost
+from sqlfuzzy.counting.fold import CUBE_LAYOUT, Budget, combinations, distinct, fold_cost, fold_forecast
+from sqlfuzzy.counting.multilevel import MultiLevelPlan
 from sqlfuzzy.counting.slots import Column
 from sqlfuzzy.engines.render import Ident
 
 MAX_ITEMS_IN_A_SLOT = 63  # the template packs an item's number into 6 bits
+# In `Costs.merged`:
+CUTTING_A_LAYER = 3.5
+STORING_A_LAYER = 2
 
 
-class Layers(AllAtOnce):
+class Layers(MultiLevelPlan):
+    """Cuts each row into crisp layers at its degrees, and folds every column."""
+
     name = "layers"
 
-    def can_count(self, depth: int) -> bool:
+    def can_count(self, k: int) -> bool:
         fits = bool(self.slots) and all(len(slot.items) <= MAX_ITEMS_IN_A_SLOT for slot in self.slots)
-        return self.task.form.kind == "min" and self.task.db.dialect.has_lists and fits and super().can_count(depth)
+        return self.task.form.kind == "min" and self.task.db.dialect.has_lists and fits and super().can_count(k)
 
-    def cost(self, depth: int) -> float:
-        task, costs = self.task, self.task.costs
-        # A layer has one term of a column, or two neighbours.
+    def cost(self, k: int, candidates: float) -> float:
+        costs, forecast = self.task.costs, self._forecast(k)
+        merges = self._layer_count * CUTTING_A_LAYER + forecast[0] * STORING_A_LAYER
+        # The scan is one statement, but takes as long to plan as one for each slot.
+        return len(self.slots) * costs.statement + merges * costs.merged + fold_cost(self.task, forecast)
+
+    @property
+    def _layer_count(self) -> int:
+        return self.task.rows.count * (len(self.slots) + 1)
+
+    def _forecast(self, depth: int) -> list[float]:
+        # A layer has one term of a fuzzy column, or two neighbours.
         columns = [(column, column.item_count + column.cells) for column in self.fuzzy]
         columns += [(column, column.cells) for column in self.crisp]
-        layers = task.rows.count * (len(self.slots) + 1)
-        rows = distinct(layers, combinations(states for _, states in columns))
-        scan = len(self.slots) * costs.statement + layers * 3.5 * costs.merged + rows * 2 * costs.merged
-        return scan + fold_cost(task, [rows] + [0.0] * depth, [1.0] + [0.0] * depth, columns)
+        rows = distinct(self._layer_count, combinations(states for _, states in columns))
+        return fold_forecast(self.task, [rows] + [0.0] * depth, [1.0] + [0.0] * depth, columns)
 
-    def _scan(self, depth: int) -> tuple[Ident, list[Column]]:
+    def _scan(self, depth: int, budget: Budget) -> tuple[Ident, int, list[Column]]:
         task = self.task
-        context = {"form": task.form, "rows": task.rows, "columns": self.columns, "slots": self.slots}
-        cube, _ = task.writer.work_table("cube", CUBE_LAYOUT, task.db.render("counting/cube/layers", **context))
-        return cube, self.fuzzy + self.crisp
+        select = task.db.render("counting/cube/layers", rows=task.rows, columns=self.columns, slots=self.slots)
+        cube, rows = task.writer.work_table("cube", CUBE_LAYOUT, select)
+        return cube, rows, self.fuzzy + self.crisp

@@ -25,7 +25,7 @@ class Level:
 
 
 class CountingPlan(Protocol):
-    """Every plan gives the sums of the direct plan."""
+    """What the levels ask of the planner."""
 
     @property
     def name(self) -> str:
@@ -39,4 +39,10 @@ class CountingPlan(Protocol):
 
 
 def itemset_layout(k: int, **more: str) -> Layout:
+    """Returns the layout of a table with the item columns i1 … ik, and any more."""
     return {**{f"i{n}": "integer" for n in range(1, k + 1)}, **more}
+
+
+def weight_layout(weighted: bool) -> Layout:
+    """Returns the layout of the column `weight`, or of no column."""
+    return {"weight": "double"} if weighted else {}

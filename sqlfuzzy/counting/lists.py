@@ -1,67 +1,66 @@
 """Counts from each basket's own items: the work grows with what the baskets hold, not with the candidates."""
 
-from collections.abc import Sequence
-
-from sqlfuzzy.counting.level import Level, itemset_layout
+from sqlfuzzy.counting.basket_plan import BasketPlan
+from sqlfuzzy.counting.level import Level, itemset_layout, weight_layout
 from sqlfuzzy.counting.merging import merge_equal_baskets
-from sqlfuzzy.counting.method import Method
-from sqlfuzzy.datasets.degrees import Holdings, slices
 from sqlfuzzy.engines.render import Ident, Sql, numbered
-from sqlfuzzy.store.job import Job
 
-# Costs, as in Method.cost: of an itemset in a basket, on a column store and on a row store.
-STEP, INDEXED_STEP = 5, 20
+# In `Costs.merged`: one itemset in one basket, on a column store and on a row store.
+EXTENDING = 0.5
+EXTENDING_BY_INDEX = 2.0
+# With fewer lines than this for each candidate, most whole itemsets in the baskets are candidates.
+FEW_LINES_PER_CANDIDATE = 10
 
 
-class Lists(Method):
+class Lists(BasketPlan):
     """Extends a basket's itemsets by one of its items at a time, keeping those that begin a candidate."""
 
     name = "lists"
+    _lines: Ident | None = None  # those of the items that the candidates have
+    _begun: Ident | None = None  # each basket's itemsets that begin a candidate
+    _length = 1  # of those itemsets
 
-    def __init__(self, job: Job, holdings: Holdings, least: float, first: Level) -> None:
-        super().__init__(job, holdings, least, first)
-        self._lines: Ident | None = None
-        self._begun: Ident | None = None
-        self._length = 1  # of the itemsets in `_begun`
-
-    def cost(self, level: Level, occurrences: Sequence[float]) -> float:
-        extended = sum(occurrences[self._length - 1 :])
-        step = INDEXED_STEP if self.job.db.dialect.needs_indexes else STEP
-        return step * self.holdings.basket_count * extended * occurrences[0] / 2
+    def cost(self, k: int, candidates: float) -> float:
+        occurrences = self.task.occurrences()
+        # Each itemset is extended by the basket's later items, which are half of them on average.
+        extended = self.holdings.basket_count * sum(occurrences[self._length - 1 :]) * occurrences[0] / 2
+        each = EXTENDING_BY_INDEX if self.task.db.dialect.needs_indexes else EXTENDING
+        return extended * each * self.task.costs.merged
 
     def totals(self, level: Level) -> Sql:
-        if level.k == 2 and (merged := merge_equal_baskets(self.job, self.holdings, self.used(level))):
-            self.holdings, self.slices = merged, slices(self.job, merged.basket_count, merged.size)
-        dialect = self.job.db.dialect
+        if level.k == 2:
+            self.holdings = merge_equal_baskets(self.task.job, self.holdings, self.used_items(level)) or self.holdings
+        dialect = self.task.db.dialect
         # A column store too gains by keeping each level's work for the next, while that takes little room.
         if dialect.needs_indexes or (level.k > 2 and self.is_small and not dialect.slow_statements):
             return self.of_candidates(level, self._stepwise(level))
         if len(self.slices) == 1:
             return self.of_candidates(level, self._streamed(level, None))
-        return self.add_up(level, [self._streamed(level, each) for each in self.slices])
+        return self.add_slices(level, [self._streamed(level, each) for each in self.slices])
 
     def _streamed(self, level: Level, slice: range | None) -> Sql:
-        """One chain of hash joins, which stores nothing however many itemsets the baskets hold."""
-        subquery, k = self.job.db.render.sql.subquery, level.k
+        """Sums in one chain of hash joins, which stores nothing however many itemsets the baskets hold."""
+        subquery, k = self.task.db.render.sql.subquery, level.k
         if k == 2:
-            lines = [subquery(self.render("narrowed", used=self.used(level), slice=slice))] * 2
+            lines = [subquery(self.render("narrowed", used=self.used_items(level), slice=slice))] * 2
         else:  # at each place, only the items that some candidate has there
             used = [self.render("used", table=level.candidates, columns=[i]) for i in numbered("i", k)]
             lines = [subquery(self.render("narrowed", used=each, slice=slice)) for each in used]
-        if k == 2 and self.job.db.dialect.has_lists and not self.holdings.fuzzy and not self.holdings.weighted:
+        if k == 2 and self.task.db.dialect.has_lists and not self.holdings.fuzzy and not self.holdings.weighted:
             found = subquery(self.render("pairs", lines=lines[0]))
         else:
             found = self._first_items(lines[0])
             for n in range(2, k + 1):
                 found = subquery(self._extend(level, n, found, lines[n - 1]))
-        return self.render("list_sums", found=found, k=k, least=None if slice else self.least)
+        return self.render("list_sums", found=found, k=k, min_total=None if slice else self.task.min_total)
 
     def _stepwise(self, level: Level) -> Sql:
-        """Each level stores one more link of the chain, whose length a row store's planner would misjudge."""
-        writer, k = self.job.writer, level.k
-        degrees = dict.fromkeys(["degree"] * self.holdings.fuzzy + ["weight"] * self.holdings.weighted, "double")
+        """Stores one more link of the chain at each level, as a row store's planner would misjudge a long one."""
+        writer, k = self.task.writer, level.k
+        degrees = {"degree": "double"} if self.holdings.fuzzy else {}
+        degrees |= weight_layout(self.holdings.weighted)
         if self._lines is None or k == 3:  # far fewer items are in frequent pairs than are frequent
-            narrowed = self.render("narrowed", used=self.used(level), slice=None)
+            narrowed = self.render("narrowed", used=self.used_items(level), slice=None)
             self._lines, _ = writer.work_table("narrowed", {"b": "integer", "item": "integer", **degrees}, narrowed)
             writer.index(self._lines, [Sql("b"), Sql("item")])
         if not self.has_every_pair(level):
@@ -73,14 +72,17 @@ class Lists(Method):
             writer.index(shorter, [Sql("b")])
             if self._begun:
                 writer.drop(self._begun)
-            self._begun, self._length = shorter, n
-        found = self.job.db.render.sql.subquery(self._extend(level, k, shorter, self._lines))
-        return self.render("list_sums", found=found, k=k, least=self.least)
+            self._begun = shorter
+            self._length = n
+        found = self.task.db.render.sql.subquery(self._extend(level, k, shorter, self._lines))
+        return self.render("list_sums", found=found, k=k, min_total=self.task.min_total)
 
     def _first_items(self, lines: Ident | Sql) -> Sql:
-        return self.job.db.render.sql.subquery(self.render("first_items", lines=lines))
+        return self.task.db.render.sql.subquery(self.render("first_items", lines=lines))
 
     def _extend(self, level: Level, n: int, shorter: Ident | Sql, lines: Ident | Sql) -> Sql:
+        """Returns a SELECT of each basket's itemsets of n items, from the shorter ones."""
         # Where most whole itemsets are candidates, it is quicker to look them up once they are counted.
-        later = n == level.k and (n == 2 or 10 * level.candidate_count > self.holdings.size)
+        all_pairs = n == 2 and self.task.exhaustive
+        later = n == level.k and (all_pairs or FEW_LINES_PER_CANDIDATE * level.candidate_count > self.holdings.size)
         return self.render("extend", n=n, shorter=shorter, lines=lines, candidates=None if later else level.candidates)

@@ -1,15 +1,15 @@
-"""Among millions of baskets many are equal, once their rare items are gone. Those are counted once, with a weight."""
+"""Merges equal baskets into one with a weight. Among millions, many are equal once their rare items are gone."""
 
 from sqlfuzzy.datasets.degrees import Holdings, slices
 from sqlfuzzy.engines.render import Sql
 from sqlfuzzy.store.job import Job
 
-# Of the first slice's lines. All the slices together merge further than one does.
+# Merging pays if it leaves at most this share of the first slice's lines. All the slices together merge further.
 MAX_LEFT = 0.6
 
 
 def merge_equal_baskets(job: Job, holdings: Holdings, used: Sql) -> Holdings | None:
-    """None where it would not pay, which a trial on the first slice tells."""
+    """Returns the merged baskets, or None if a trial on the first slice shows that merging would not pay."""
     db, writer, sql = job.db, job.writer, job.db.render.macros("counting/baskets/merging")
     parts = slices(job, holdings.basket_count, holdings.size)
     if len(parts) == 1 or holdings.fuzzy or holdings.weighted or not db.dialect.has_lists:

@@ -6,51 +6,87 @@ A candidate is a prefix, a pivot and a last item. One statement counts all those
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
+from math import ceil
 from typing import NamedTuple
 
-from sqlfuzzy.counting.level import Level, itemset_layout
-from sqlfuzzy.counting.task import Task
+from sqlfuzzy.counting.level import Level, itemset_layout, weight_layout
+from sqlfuzzy.counting.plan import Plan
+from sqlfuzzy.counting.task import TableTask
 from sqlfuzzy.engines.database import Layout, Row
 from sqlfuzzy.engines.render import Ident, Sql, numbered
 from sqlfuzzy.model.chunks import chunks
 
 # The rows are counted in batches, so that the work tables hold about this many degrees.
 DEGREES_IN_A_BATCH = 25_000_000
+MAX_SUMS = 100  # in one statement
+# Fitted shapes of a level of Apriori:
+LEADING_SHARE = 0.8  # the share of the items that are a pivot, and also of those that begin a candidate
+ENDING_SHARE = 0.4  # the share of the items² pairs of a pivot and a last item that some candidate ends with
+PREFIX_FACTOR = 2  # C candidates of k items have about this × C^((k - 2) / k) prefixes
+STEM_FACTOR = 0.9  # and this × C^((k - 1) / k) stems, which are a prefix with its pivot
+MIN_DENSITY_PER_SUPPORT = 2.5  # a frequent itemset is above 0 in at least this × min_support of the rows
+# In the units of `Costs`:
+STATEMENTS_PER_ITEM = 3  # to store the prefixes
+PLANNING_PER_SUM = 1.5
+SCANS_PER_PREFIX = 1 / 12  # a statement skips most of the stored prefixes
+JOINS_PER_LONG_PREFIX = 8
+JOINS_PER_STEM = 2
+VALUES_PER_SUM = 2
+COPIES_PER_DEGREE = 2  # one in the wide table and one in the long
+MERGES_PER_CANDIDATE = 4
+
 _LONG = {"r": "integer", "prefix": "integer", "degree": "double"}
 _SUMS = {"prefix": "integer", "pivot_item": "integer", "item": "integer", "total": "double"}
 
 
 class Degrees(NamedTuple):
+    """The degrees of a batch of rows, in two shapes."""
+
     wide: Ident  # a column for each item
     long: Ident  # a row for each degree above 0
 
 
-class Prefix:
-    name = "prefix"
+class Prefix(Plan[TableTask]):
+    """Joins the prefixes that are above 0 in each row to that row's degrees."""
 
-    def __init__(self, task: Task) -> None:
-        self.task = task
+    name = "prefix"
+    task_type = TableTask
+
+    def __init__(self, task: TableTask) -> None:
+        super().__init__(task)
+        self._all_degrees: Degrees | None = None  # kept for later levels, if one batch has every row
         densities = [task.density(item) for item in task.items]
         # Common items are in more candidates, so they weigh more.
         self._density = sum(each**2 for each in densities) / (sum(densities) or 1)
 
     def can_count(self, k: int) -> bool:
+        # The wide table also has a row number and a weight.
         return len(self.task.items) + 2 <= self.task.db.dialect.max_columns
 
     def cost(self, k: int, candidates: float) -> float:
-        task, costs, rows, items = self.task, self.task.costs, self.task.rows.count, len(self.task.items)
-        prefixes, stems = self._prefix_count(k, candidates), candidates ** ((k - 1) / k) * 0.9
-        batches = -(-rows // self._batch_size(k, prefixes))
-        statements = 1 if k == 2 else min(items, candidates) * 0.8
-        sums = items if k == 2 else min(items**2 / 2.5, candidates)
-        planning = (statements + 3 * k) * costs.statement + sums * costs.aggregate * 1.5
-        kept = prefixes * self._share(max(1, k - 2))
-        each_row = kept * (statements * costs.scanned / 12 + (k > 3) * 8 * costs.joined)
-        counted = 2 * stems * costs.joined + candidates * costs.value * (2 + 2 * task.traits.effort)
-        each_row += counted * self._share(k - 1)
-        if batches > 1 or "_every_row" not in vars(self):
-            each_row += items * (costs.degree + 2 * costs.stored + 2 * costs.joined)
-        return float(batches * planning + rows * each_row + 4 * candidates * costs.merged)
+        task, costs, items = self.task, self.task.costs, len(self.task.items)
+        prefixes = items * LEADING_SHARE
+        stems = STEM_FACTOR * candidates ** ((k - 1) / k)
+        if k > 3:
+            prefixes = min(candidates, PREFIX_FACTOR * candidates ** ((k - 2) / k))
+        if not task.exhaustive:  # picked candidates share little, and at level 2 the plan sums every pair
+            stems = items if k == 2 else candidates
+            prefixes = candidates if k > 3 else prefixes
+            candidates = items**2 / 2 if k == 2 else candidates
+        batches = ceil(task.rows.count / self._batch_size(k, prefixes))
+        statements = 1 if k == 2 else min(items, candidates) * LEADING_SHARE
+        sums = items if k == 2 else min(items**2 * ENDING_SHARE, candidates)
+        planning = (statements + STATEMENTS_PER_ITEM * k) * costs.statement + sums * PLANNING_PER_SUM * costs.aggregate
+
+        each_prefix = statements * SCANS_PER_PREFIX * costs.scanned
+        if k > 3:
+            each_prefix += JOINS_PER_LONG_PREFIX * costs.joined
+        each_sum = VALUES_PER_SUM * (1 + task.form.effort) * costs.value
+        each_row = prefixes * each_prefix * self._positive_share(max(1, k - 2))
+        each_row += (stems * JOINS_PER_STEM * costs.joined + candidates * each_sum) * self._positive_share(k - 1)
+        if batches > 1 or not self._all_degrees:
+            each_row += items * (costs.degree + COPIES_PER_DEGREE * (costs.stored + costs.joined))
+        return float(batches * planning + task.rows.count * each_row + candidates * MERGES_PER_CANDIDATE * costs.merged)
 
     def totals(self, level: Level) -> Sql:
         task, db, k = self.task, self.task.db, level.k
@@ -71,7 +107,8 @@ class Prefix:
             longest = degrees.long
             for j, table in enumerate(prefixes, 2):
                 context = {"shorter": longest, "prefixes": table, "long": degrees.long, "j": j}
-                shorter, longest = longest, self._work("longer", _LONG, ["r"], **context)
+                shorter = longest
+                longest = self._work("longer", _LONG, ["r"], **context)
                 if j > 2:
                     task.writer.drop(shorter)
             db.execute_all(list(self._statements(endings, degrees.wide, longest, sums)))
@@ -81,40 +118,45 @@ class Prefix:
         return db.render("counting/prefix/totals", candidates=candidates, sums=sums, k=k)
 
     def _statements(self, endings: Sequence[Row], wide: Ident, degrees: Ident, sums: Ident) -> Iterator[Sql]:
-        task, size = self.task, min(self.task.db.dialect.max_aggregates, 100)
+        """Yields the statements that fill `sums`. An ending is a pivot, a last item and their highest prefix."""
+        task = self.task
+        size = min(task.db.dialect.max_aggregates, MAX_SUMS)
         context = {"form": task.form, "weighted": task.rows.weighted, "wide": wide, "degrees": degrees, "sums": sums}
         for pivot, group in groupby(endings, lambda ending: ending[0]):
             for some in chunks(list(group), size):
-                _, lasts, reaches = zip(*some, strict=True)
+                _, lasts, last_prefixes = zip(*some, strict=True)
                 yield task.db.render(
-                    "counting/prefix/sums", pivot=pivot, lasts=lasts, last_prefix=max(reaches), **context
+                    "counting/prefix/sums", pivot=pivot, lasts=lasts, last_prefix=max(last_prefixes), **context
                 )
 
     def _batches(self, size: int) -> Iterator[Degrees]:
-        if size >= self.task.rows.count:
-            yield self._every_row
+        """Yields the degrees of each batch of so many rows."""
+        render, rows = self.task.db.render, self.task.rows
+        if size >= rows.count:
+            if not self._all_degrees:
+                source = render.sql.subquery(render("counting/prefix/numbered", rows=rows))
+                self._all_degrees = self._degrees(source, 0, rows.count)
+            yield self._all_degrees
             return
-        for skipped in range(0, self.task.rows.count, size):
-            yield (degrees := self._degrees(self._numbered, skipped, size))
+        for skipped in range(0, rows.count, size):
+            degrees = self._degrees(self._numbered, skipped, size)
+            yield degrees
             self.task.writer.drop(*degrees)
 
     @cached_property
-    def _every_row(self) -> Degrees:
-        render, rows = self.task.db.render, self.task.rows
-        return self._degrees(render.sql.subquery(render("counting/prefix/numbered", rows=rows)), 0, rows.count)
-
-    @cached_property
     def _numbered(self) -> Ident:
+        """A copy of the rows with a number each, so that batches can be taken from it."""
         rows = self.task.rows
         values = {f"x{o}": "double" if each.reads == "number" else "text" for o, each in enumerate(rows.attributes, 1)}
-        layout = {"row_id": "bigint", **values, **dict.fromkeys(["weight"] * rows.weighted, "double")}
+        layout = {"row_id": "bigint", **values, **weight_layout(rows.weighted)}
         return self._work("numbered", layout, ["row_id"], rows=rows)
 
     def _degrees(self, source: Ident | Sql, skipped: int, size: int) -> Degrees:
-        task, numbers = self.task, [item.item for item in self.task.items]
-        columns = [*["weight"] * task.rows.weighted, *(f"d{n}" for n in numbers)]
+        """Stores the degrees of `size` rows, after the first `skipped`."""
+        task = self.task
+        numbers = [item.item for item in task.items]
         context = {"source": source, "skipped": skipped, "size": size, "weighted": task.rows.weighted}
-        layout = {"r": "integer", **dict.fromkeys(columns, "double")}
+        layout = {"r": "integer", **weight_layout(task.rows.weighted), **{f"d{n}": "double" for n in numbers}}
         wide = self._work("wide", layout, ["r"], items=task.items, **context)
         long, _ = task.writer.work_table("long", _LONG)
         for some in chunks(numbers, task.db.dialect.max_aggregates):
@@ -123,18 +165,17 @@ class Prefix:
         return Degrees(wide, long)
 
     def _work(self, name: str, layout: Layout, key: Sequence[str], /, **context: object) -> Ident:
+        """Stores a template's rows in a work table with an index on `key`."""
         select = self.task.db.render(f"counting/prefix/{name}", form=self.task.form, **context)
         table, _ = self.task.writer.work_table(name, layout, select)
         self.task.writer.index(table, [Sql(column) for column in key])
         return table
 
     def _batch_size(self, k: int, prefix_count: float) -> int:
-        each_row = 2 * len(self.task.items) + (k > 3) * 2 * prefix_count * self._share(k - 2)
-        return max(1, int(DEGREES_IN_A_BATCH / each_row))
+        """Returns how many rows go in one batch."""
+        each_row = len(self.task.items) + (prefix_count * self._positive_share(k - 2) if k > 3 else 0)
+        return max(1, int(DEGREES_IN_A_BATCH / (COPIES_PER_DEGREE * each_row)))
 
-    def _prefix_count(self, k: int, candidates: float) -> float:
-        return float(len(self.task.items) * 0.8 if k <= 3 else min(candidates, 2 * candidates ** ((k - 2) / k)))
-
-    def _share(self, length: int) -> float:
-        """About the share of rows where a frequent itemset of this length is above 0."""
-        return min(1.0, max(self._density**length, 2.5 * self.task.min_support))
+    def _positive_share(self, length: int) -> float:
+        """Estimates the share of rows where a frequent itemset of this length is above 0."""
+        return min(1.0, max(self._density**length, MIN_DENSITY_PER_SUPPORT * self.task.min_support))

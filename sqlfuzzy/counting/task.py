@@ -1,44 +1,101 @@
-"""What every counting plan for a table starts from."""
+"""What the counting plans start from: the degrees, the minimum support and the engine's costs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sqlfuzzy.counting.cost_model import TRAITS
-from sqlfuzzy.datasets.degrees import Table
+from sqlfuzzy.counting.level import Level
+from sqlfuzzy.datasets.degrees import Holdings, Table
 from sqlfuzzy.model.settings import TNorm
-from sqlfuzzy.model.terms import Item
+from sqlfuzzy.model.terms import Item, with_tolerance
 from sqlfuzzy.store.job import Job
 
-# For the t-norms that are sums of codes: the sum from which the result is 0.
-_ZERO = {"lukasiewicz": 1, "yager": 1, "drastic": 2}
+# Outside this range of its parameter, Yager's codes lose digits or underflow.
+MIN_YAGER, MAX_YAGER = 0.01, 16
+MAX_SUM_SIZE = 2
+MEAN_POSITIVE_DEGREE = 0.625  # of a typical fuzzy term, over the rows where it is above 0
 
 
 class Form(NamedTuple):
-    """How sql/plans/stepwise.sql.j2 takes a t-norm apart."""
+    """How sql/counting/stepwise.sql.j2 takes a t-norm apart, and what that does to the work."""
 
     norm: TNorm
     kind: str
-    zero: int | None
+    zero: int | None  # if the t-norm is a sum of codes, the sum from which its result is 0
+    effort: float  # the cost of one value, relative to the product's
+    positive_share: float  # the share of pairs of fuzzy degrees whose t-norm is above 0
+    support_power: float  # a fuzzy item lowers an itemset's support as if its own were raised to this
+
+    @property
+    def sum_size(self) -> float:
+        """The length of one SUM's expression, relative to the product's."""
+        return min(self.effort, MAX_SUM_SIZE)
+
+
+# The fields of Form from `zero` on, by kind.
+FORMS = {
+    "product": (None, 1.0, 1.0, 0.93),
+    "min": (None, 3.0, 1.0, 0.72),
+    "lukasiewicz": (1, 2.6, 0.6, 1.2),
+    "drastic": (2, 2.6, 0.35, 1.6),
+    "yager": (1, 5.0, 0.85, 0.93),
+    "other": (None, 30.0, 1.0, 0.72),
+}
 
 
 @dataclass
 class Task:
+    """The part that does not depend on the shape of the degrees."""
+
     job: Job
-    table: Table
     min_support: float
+    levels: list[Level]  # those counted so far, from level 1
+    exhaustive: bool  # each level has all of Apriori's candidates, and not a few picked ones
 
     def __post_init__(self) -> None:
-        self.db, self.writer, self.rows = self.job.db, self.job.writer, self.table.rows
+        self.db = self.job.db
+        self.writer = self.job.writer
+        self.costs = self.db.dialect.costs
+
+
+@dataclass
+class TableTask(Task):
+    """Counting in a table's rows."""
+
+    table: Table
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.rows = self.table.rows
         self.items = self.table.frequent_items(self.min_support)
+        self.column_count = len({item.o for item in self.items})
+        self.max_length = min(self.job.settings.max_length or self.column_count, self.column_count)
         norm = self.job.tnorm
-        # Past these, Yager's codes lose digits or underflow.
-        kind = norm.name if norm.name in TRAITS and 0.01 <= (norm.w or 1) <= 16 else "other"
-        self.form = Form(norm, kind, _ZERO.get(kind))
-        self.costs, self.traits = self.db.dialect.costs, TRAITS[kind]
+        kind = norm.name if norm.name in FORMS and MIN_YAGER <= (norm.w or 1) <= MAX_YAGER else "other"
+        self.form = Form(norm, kind, *FORMS[kind])
 
     def support(self, item: Item) -> float:
         return self.table.sums[item.item] / self.table.total
 
     def density(self, item: Item) -> float:
-        """About the share of rows where the item is above 0."""
-        return min(1.0, self.support(item) * (1 if item.definition.is_crisp else 1.6))
+        """Estimates the share of rows where the item is above 0."""
+        return min(1.0, self.support(item) / (1 if item.definition.is_crisp else MEAN_POSITIVE_DEGREE))
+
+
+@dataclass
+class BasketTask(Task):
+    """Counting in baskets."""
+
+    holdings: Holdings
+    _occurrences: list[float] = field(default_factory=list)
+
+    @property
+    def min_total(self) -> float:
+        """The smallest sum that is frequent."""
+        return with_tolerance(self.min_support) * self.holdings.total
+
+    def occurrences(self) -> list[float]:
+        """Returns how many frequent itemsets the average basket holds, for each level counted so far."""
+        for level in self.levels[len(self._occurrences) :]:
+            [(total,)] = self.db.query("counting/baskets/occurrences", frequent=level.frequent)
+            self._occurrences.append(float(total or 0))
+        return self._occurrences

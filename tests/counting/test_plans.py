@@ -12,7 +12,7 @@ from generated import random_term
 import sqlfuzzy
 from sqlfuzzy.counting import batches, prefix
 from sqlfuzzy.counting.planner import CRISP_PLANS
-from sqlfuzzy.counting.slots import deal, sums_to_one
+from sqlfuzzy.counting.slots import disjoint_groups, sums_to_one
 from sqlfuzzy.model.spec import read_term
 from sqlfuzzy.model.terms import Item
 
@@ -121,7 +121,7 @@ def test_terms_in_one_slot_never_overlap():
         terms = {f"t{n}": random_term(rng) for n in range(5)}
         items = [Item(n, 1, "x", read_term(name, term, name)) for n, (name, term) in enumerate(terms.items())]
         degrees = oracle.fuzzify(rows, {"columns": {"x": {"terms": terms}}}, 0)
-        slots = deal(items)
+        slots = disjoint_groups(items)
         assert sorted(item.item for slot in slots for item in slot) == list(range(5))
         shared += len(slots) < 5
         for slot in slots:

@@ -12,7 +12,7 @@ from checks import assert_equals_oracle, assert_itemsets, assert_rules
 from generated import TNORMS, VALUES, random_term
 
 import sqlfuzzy
-from sqlfuzzy.counting import bitmaps, lists, masks, merging, method
+from sqlfuzzy.counting import basket_plan, bitmaps, lists, masks, merging
 from sqlfuzzy.datasets import degrees as holdings
 
 COLUMNS = {"basket": "cart", "item": "sku"}
@@ -139,9 +139,9 @@ def test_masks_take_63_items_and_no_more(engine):
 @pytest.mark.parametrize("plans", [["masks", "masks", "lists", "lists"], ["masks", "lists", "bitmaps", "bitmaps"]])
 def test_one_plan_takes_over_from_another(engine, plans, few_lines, monkeypatch):
     engine.only("duckdb", *["sqlite", "postgresql", "mysql", "trino"] * bool(few_lines))
-    monkeypatch.setattr(method, "FEW_LINES", few_lines)
+    monkeypatch.setattr(basket_plan, "FEW_LINES", few_lines)
     for kind in (masks.Masks, lists.Lists, bitmaps.Bitmaps):
-        monkeypatch.setattr(kind, "cost", lambda self, level, _: 0 if self.name == plans[level.k - 2] else math.inf)
+        monkeypatch.setattr(kind, "cost", lambda self, k, _: 0 if self.name == plans[k - 2] else math.inf)
     rng = random.Random(2)
     lines = [{"cart": n, "sku": sku, "n": 1} for n in range(70) for sku in "abcdef" if rng.random() < 0.7]
     engine.create("sales", TYPES, lines)

@@ -1,6 +1,5 @@
 """How a run was mined: its settings, its notes and its SQL."""
 
-from itertools import groupby
 from typing import Any
 
 from sqlfuzzy.engines.database import Statement
@@ -8,13 +7,13 @@ from sqlfuzzy.model.text import counted
 from sqlfuzzy.report.explorer.redactor import Redactor
 from sqlfuzzy.store.run import StoredRun
 
-MAX_IN_A_STEP = 40
-# Settings are shown by name, so that a new one that holds a path or a URL stays out.
+MAX_STATEMENTS_PER_STEP = 40
+# Only these settings are shown, so that a new one that holds a path or a URL cannot leak.
 _SETTINGS = (
     *("tnorm", "threshold", "max_length", "max_consequent", "target", "weight", "holdout", "top"),
     *("antecedent_only", "consequent_only", "basket", "item", "quantity", "where", "query"),
 )
-_NAMES = {"tnorm": "t-norm", "threshold": "threshold w"}
+_LABELS = {"tnorm": "t-norm", "threshold": "threshold w"}
 
 
 def account(run: StoredRun, redactor: Redactor) -> dict[str, Any]:
@@ -26,36 +25,36 @@ def account(run: StoredRun, redactor: Redactor) -> dict[str, Any]:
 
 
 def _facts(run: StoredRun, redactor: Redactor) -> dict[str, str]:
-    details = run.manifest
+    manifest = run.manifest
+    confidence = manifest.min_confidence
     facts = {
         "name": run.entry.name,
         "finished": f"{run.entry.logged_at} UTC",
         "engine": run.db.dialect.name,
-        "time": f"{details.seconds:.2f} s",
-        "found": f"{counted(details.itemset_count, 'itemset')}, {counted(details.rule_count, 'rule')}",
-        "min support": f"{100 * details.min_support:.4g}%",
-        "min confidence": "above the base rate"
-        if details.min_confidence is None
-        else f"{100 * details.min_confidence:.4g}%",
+        "time": f"{manifest.seconds:.2f} s",
+        "found": f"{counted(manifest.itemset_count, 'itemset')}, {counted(manifest.rule_count, 'rule')}",
+        "min support": f"{100 * manifest.min_support:.4g}%",
+        "min confidence": "above the base rate" if confidence is None else f"{100 * confidence:.4g}%",
     }
     for name in _SETTINGS:
-        if value := "given, and left out of this page" if name in redactor.own_sql else getattr(run.settings, name):
-            facts[_NAMES.get(name, name.replace("_", " "))] = (
-                ", ".join(value) if isinstance(value, list | tuple) else str(value)
-            )
+        value = "given, and left out of this page" if name in redactor.hidden_sql else getattr(run.settings, name)
+        if value:
+            label = _LABELS.get(name, name.replace("_", " "))
+            facts[label] = ", ".join(value) if isinstance(value, tuple) else str(value)
     return facts
 
 
 def _steps(run: StoredRun, redactor: Redactor) -> list[dict[str, Any]]:
-    logged = [Statement(*row) for row in run.db.query("store/statements", statements=run.table("statements"))]
-    first = {name: place for place, name in enumerate(dict.fromkeys(each.step for each in logged))}
+    """Returns each step's name, a summary, and its slowest statements with the redactor's cuts."""
+    by_step: dict[str, list[Statement]] = {}
+    for statement in map(Statement._make, run.db.query("store/statements", statements=run.table("statements"))):
+        by_step.setdefault(statement.step, []).append(statement)
     steps = []
-    for name, group in groupby(sorted(logged, key=lambda each: first[each.step]), lambda each: each.step):
-        statements = list(group)
-        slowest = {*sorted(statements, key=lambda each: -each.seconds)[:MAX_IN_A_STEP]}
+    for name, statements in by_step.items():
+        slowest = set(sorted(statements, key=lambda each: -each.seconds)[:MAX_STATEMENTS_PER_STEP])
         summary = f"{counted(len(statements), 'statement')}, {sum(each.seconds for each in statements):.2f} s"
-        if len(statements) > MAX_IN_A_STEP:
-            summary += f"; the {MAX_IN_A_STEP} slowest are shown"
+        if len(statements) > MAX_STATEMENTS_PER_STEP:
+            summary += f"; the {MAX_STATEMENTS_PER_STEP} slowest are shown"
         texts = [
             f"-- {counted(each.row_count, 'row')}, {each.seconds:.3f} s\n{redactor.statement(each.sql)}"
             for each in statements

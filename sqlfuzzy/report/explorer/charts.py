@@ -14,31 +14,32 @@ Values = Sequence[Mapping[str, Any]]
 # Okabe and Ito's colours stay apart for colour-blind readers, and each curve has its own dashes too.
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#1b2430", "#e69f00", "#56b4e9"]
 _DASHES = [[1, 0], [8, 3], [2, 2], [8, 3, 2, 3], [14, 4], [4, 4]]
-_QUIET, _PALE = "#566170", "#d5dbe3"
+_GREY = "#566170"
+_PALE = "#d5dbe3"
+_MAX_BAR_RATIO = 8  # of the tallest bar to the next, past which the tallest is cut short
 _CONFIG = {
     "font": "Inter, system-ui, sans-serif",
     "view": {"stroke": None},
     "axis": {
-        "labelColor": _QUIET,
+        "labelColor": _GREY,
         "labelFontSize": 11,
-        "titleColor": _QUIET,
+        "titleColor": _GREY,
         "titleFontWeight": "normal",
         "domainColor": _PALE,
         "tickColor": _PALE,
         "gridColor": "#eef1f5",
     },
-    "legend": {"labelFontSize": 11, "titleColor": _QUIET, "titleFontWeight": "normal"},
+    "legend": {"labelFontSize": 11, "titleColor": _GREY, "titleFontWeight": "normal"},
     "title": {"anchor": "start", "fontSize": 14},
 }
 
 
-def whole(spec: Spec) -> Spec:
-    """A spec that stands alone."""
+def with_config(spec: Spec) -> Spec:
     return {"config": _CONFIG, **spec}
 
 
 def rules_plot(support: Sequence[float], confidence: Sequence[float], lift: Sequence[float]) -> Spec:
-    """Its data is `rules`. The scales fit these measures, so they hold still while rules are filtered."""
+    """Plots the data set `rules`. The scales fit these measures, so they hold still while rules are filtered."""
     supports = [min(support, default=0.01) / 1.1, max(support, default=1) * 1.1]
     confidences = [min(confidence, default=0) - 0.02, max(confidence, default=1) + 0.02]
     return {
@@ -68,7 +69,7 @@ def rules_plot(support: Sequence[float], confidence: Sequence[float], lift: Sequ
 
 
 def items_matrix() -> Spec:
-    """Its data is `pairs`: an item among the conditions, one among the outcomes, and the rules that have both."""
+    """Plots the data set `pairs`: a condition, an outcome, and the number of rules that have both."""
     axis = {"title": None, "grid": True, "ticks": False, "domain": False, "labelPadding": 6}
     return {
         "description": "The number of rules from each strong condition to each strong outcome.",
@@ -106,7 +107,7 @@ def curves(points: Values, thresholds: Values, span: tuple[float, float], bins: 
         "encoding": {
             "x": x,
             "x2": {"field": "to"},
-            "y": _number("share", axis=None, scale={"domain": [0, tallest(shares)], "clamp": True}),
+            "y": _number("share", axis=None, scale={"domain": [0, max_bar_height(shares)], "clamp": True}),
             "y2": {"datum": 0},
             "tooltip": [{"field": "values"}, _number("share", format=".3~p")],
         },
@@ -122,25 +123,26 @@ def curves(points: Values, thresholds: Values, span: tuple[float, float], bins: 
             "strokeDash": {**term, "scale": {"range": _DASHES}},
         },
     }
-    w = {
+    threshold_lines = {
         "data": {"values": thresholds},
         "encoding": {"y": _number("w", **degree)},
         "layer": [
-            {"mark": {"type": "rule", "strokeDash": [3, 3], "color": _QUIET}},
+            {"mark": {"type": "rule", "strokeDash": [3, 3], "color": _GREY}},
             {
                 "mark": {"type": "text", "x": "width", "align": "right", "dy": -7, "fontWeight": "bold"},
                 "encoding": {"text": {"field": "label"}},
             },
         ],
     }
-    layers = [histogram] * bool(shares) + [{"layer": [lines, w] if thresholds else [lines]}]
+    terms = {"layer": [lines, threshold_lines] if thresholds else [lines]}
+    layers = [histogram, terms] if shares else [terms]
     return {"width": 320, "height": 130, "layer": layers, "resolve": {"scale": {"y": "independent"}}}
 
 
-def tallest(shares: Values) -> float:
-    """The share at a histogram's full height. One bar that would flatten all the others is cut short."""
+def max_bar_height(shares: Values) -> float:
+    """Returns the share at a histogram's full height. A bar that would flatten the others is cut short."""
     second, first = sorted([0, 0, *(bar["share"] for bar in shares)])[-2:]
-    return float(2 * second if first > 8 * second > 0 else first)
+    return float(2 * second if second > 0 and first > _MAX_BAR_RATIO * second else first)
 
 
 def supports(bars: Values) -> Spec:
@@ -148,7 +150,7 @@ def supports(bars: Values) -> Spec:
     longest = {"expr": "0.45 * containerSize()[0] || 260"}  # a picture has no container
     axis = {"title": None, "ticks": False, "domain": False, "labelLimit": longest, "labelPadding": 6}
     room = 1.25 * max((bar["support"] for bar in bars), default=1)  # for the longest bar's label
-    label = {"type": "text", "align": "left", "dx": 4, "color": _QUIET}
+    label = {"type": "text", "align": "left", "dx": 4, "color": _GREY}
     return {
         "width": 260,
         "height": 20 * max(len(bars), 1),
@@ -170,7 +172,7 @@ def _number(field: str, **more: Any) -> Spec:
 
 
 def _labels(*fields: str) -> list[Spec]:
-    """The fields for `_ranked`. A space is added, because Vega fails on a value such as `constructor`."""
+    """Computes the fields for `_ranked`. It adds a space, as Vega fails on a value such as `constructor`."""
     return [{"calculate": f"datum.{field} + ' '", "as": f"{field}_label"} for field in fields]
 
 
@@ -179,6 +181,6 @@ def _ranked(field: str, rank: str, **more: Any) -> Spec:
 
 
 def _lift(title: str, **scale: Any) -> Spec:
-    """Viridis darkens steadily, so it reads without its hues."""
+    """Colours by lift. Viridis darkens steadily, so it can be read without its hues."""
     colours = {"scheme": {"name": "viridis", "extent": [0.85, 0]}, "type": "sqrt", "zero": False, **scale}
     return _number("lift", scale=colours, legend={"title": title, "gradientLength": 120, "gradientThickness": 10})

@@ -13,7 +13,7 @@ from sqlfuzzy.model.records import Rule
 from sqlfuzzy.model.text import counted
 from sqlfuzzy.report.explorer import charts
 from sqlfuzzy.report.explorer.account import account
-from sqlfuzzy.report.explorer.figures import commonest_items, figures, label
+from sqlfuzzy.report.explorer.figures import figures, label
 from sqlfuzzy.report.explorer.packing import Packed
 from sqlfuzzy.report.explorer.redactor import Redactor
 from sqlfuzzy.report.explorer.survey import Survey, survey
@@ -25,13 +25,15 @@ SOURCE_GONE = "The run's source could not be read, so there are no histograms an
 
 
 def gather(run: StoredRun, filter: RuleFilter, show_query: bool) -> dict[str, Any]:
+    """Returns the variables of the page's templates. `data` is what its scripts read."""
     filter = replace(filter, limit=MAX_RULES) if filter.limit is None else filter
     chosen = list(read_rules(run, filter))
     findings = _findings(run)
-    packed = Packed(run, list({rule.rule: rule for rule in [*chosen, *(findings or [])]}.values()))
-    found = survey(run, packed.items)
-    redactor = Redactor(run, found.supports, show_query)
-    drawn = [commonest_items(run, found)] * run.of_baskets + figures(run, found)
+    by_number = {rule.rule: rule for rule in chosen + (findings or [])}
+    packed = Packed(run, list(by_number.values()))
+    surveyed = survey(run, packed.items)
+    redactor = Redactor(run, surveyed.supports, show_query)
+    drawn = figures(run, surveyed, with_commonest=run.of_baskets)
     unit = "basket" if run.of_baskets else "row"
     return {
         "title": Path(run.entry.data_file).name if run.entry.data_file else run.manifest.source,
@@ -39,7 +41,7 @@ def gather(run: StoredRun, filter: RuleFilter, show_query: bool) -> dict[str, An
         "details": run.manifest,
         "left_out": _left_out(run, filter, len(chosen), len(packed.rules)),
         "findings_untested": findings is None,
-        "terms": {"figures": drawn, "notes": [SOURCE_GONE] * found.source_gone},
+        "terms": {"figures": drawn, "notes": [SOURCE_GONE] if surveyed.source_gone else []},
         "select_needs": redactor.select_needs(),
         "mining": account(run, redactor),
         "data": {
@@ -47,13 +49,14 @@ def gather(run: StoredRun, filter: RuleFilter, show_query: bool) -> dict[str, An
             "unit": f"{unit}s",
             "counted": "by weight" if run.weighted else f"{unit}s",
             "findings": [rule.rule for rule in findings or []],
-            "items": _items(run, packed, found),
-            "selects": {f"{x},{y}": redactor.select(_skeleton(run, x, y)) for x, y in packed.shapes},
+            "items": _items(run, packed, surveyed),
+            "selects": {f"{x},{y}": redactor.select(_select_template(run, x, y)) for x, y in packed.shapes},
             "charts": {
-                "plot": charts.whole(charts.rules_plot(*map(packed.measure, ("support", "confidence", "lift")))),
-                "matrix": charts.whole(charts.items_matrix()),
+                "plot": charts.with_config(charts.rules_plot(*map(packed.measure, ("support", "confidence", "lift")))),
+                "matrix": charts.with_config(charts.items_matrix()),
                 "terms": [
-                    {"title": each.title, "curves": each.curves, "spec": charts.whole(each.spec)} for each in drawn
+                    {"title": each.title, "curves": each.curves, "spec": charts.with_config(each.spec)}
+                    for each in drawn
                 ],
             },
         },
@@ -61,7 +64,7 @@ def gather(run: StoredRun, filter: RuleFilter, show_query: bool) -> dict[str, An
 
 
 def _findings(run: StoredRun) -> list[Rule] | None:
-    """None if it needs the source, as under other t-norms than product, and that is gone."""
+    """Returns the short list, or None if that needs the source and the source is gone."""
     try:
         return short_list(run)
     except InputError:
@@ -69,12 +72,14 @@ def _findings(run: StoredRun) -> list[Rule] | None:
 
 
 def _summary(run: StoredRun, unit: str) -> list[str]:
-    target = run.settings.target
-    counts = [counted(run.manifest.rows, unit), counted(run.manifest.rule_count, "rule")]
-    return [*counts, *[f"target {target}"] * (target is not None), f"run {run.entry.name}"]
+    parts = [counted(run.manifest.rows, unit), counted(run.manifest.rule_count, "rule")]
+    if run.settings.target is not None:
+        parts.append(f"target {run.settings.target}")
+    return [*parts, f"run {run.entry.name}"]
 
 
 def _left_out(run: StoredRun, filter: RuleFilter, chosen: int, held: int) -> str | None:
+    """Returns a note on which rules the page holds, or None if it holds them all."""
     if held == run.manifest.rule_count:
         return None
     which = f"the best by {(filter.sort or 'lift').replace('_', ' ')}" if chosen == filter.limit else "all"
@@ -86,21 +91,21 @@ def _left_out(run: StoredRun, filter: RuleFilter, chosen: int, held: int) -> str
     )
 
 
-def _items(run: StoredRun, packed: Packed, found: Survey) -> dict[int, dict[str, Any]]:
+def _items(run: StoredRun, packed: Packed, surveyed: Survey) -> dict[int, dict[str, Any]]:
     return {
         item.item: {
             "column": item.column,
             "term": item.term,
             "text": label(run, item),
-            "ranges": str(found.plain[item]) if item in found.plain else None,
+            "ranges": str(surveyed.plain[item]) if item in surveyed.plain else None,
             "sql": list(map(str, parts)),
         }
         for item, parts in zip(packed.items, item_parts(run, packed.items), strict=True)
     }
 
 
-def _skeleton(run: StoredRun, conditions: int, outcomes: int) -> str:
-    """A rule's SELECT with a mark for each part of each item, which select.js fills. No SQL can hold a NUL."""
+def _select_template(run: StoredRun, conditions: int, outcomes: int) -> str:
+    """Returns a rule's SELECT with a placeholder, between NULs, for each part of each item. select.js fills them."""
     marks = [
         Parts(*(Sql(f"\0{n},{part}\0") for part in range(len(Parts._fields)))) for n in range(conditions + outcomes)
     ]

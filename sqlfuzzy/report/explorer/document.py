@@ -11,17 +11,18 @@ import jinja2
 
 from sqlfuzzy.model.errors import InputError
 
-# How a page of ours starts. Nothing else is ever overwritten.
+# Every explorer page starts with this. No other file is ever overwritten.
 MARK = "<!DOCTYPE html>\n<!-- sqlfuzzy explorer -->"
-_PARTS = Path(__file__).with_name("page")
+_PAGE_FOLDER = Path(__file__).with_name("page")
 _EXPORT = "window.vegaEmbed = vegaEmbed;"
 _STYLES = ("base", "sections")
 _SCRIPTS = ("data", "words", "select", "findings", "filters", "table", "plots", "linking", "rule", "tabs")
 
 
 def assemble(content: dict[str, Any]) -> str:
+    """Returns the HTML of the page, with its styles and scripts inline."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_PARTS),
+        loader=jinja2.FileSystemLoader(_PAGE_FOLDER),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -36,45 +37,46 @@ def assemble(content: dict[str, Any]) -> str:
 
 
 def _chart_library() -> str:
-    """Bundling it takes most of the time of a small page, so it is kept in Jinja's folder, which is this user's own."""
+    """Returns the Vega bundle. Building it is slow, so it is cached in Jinja's private folder."""
     import vl_convert
 
-    kept = Path(jinja2.FileSystemBytecodeCache().directory, f"sqlfuzzy_vega_{version('vl-convert-python')}.js")
-    if not kept.exists():
-        _write_whole(kept, vl_convert.javascript_bundle(_EXPORT), 0o600)
-    return kept.read_bytes().decode()
+    cached = Path(jinja2.FileSystemBytecodeCache().directory, f"sqlfuzzy_vega_{version('vl-convert-python')}.js")
+    if not cached.exists():
+        _write_atomically(cached, vl_convert.javascript_bundle(_EXPORT), 0o600)
+    return cached.read_bytes().decode()
 
 
 def check_free(path: Path) -> None:
+    """Refuses a path that cannot be written, or that holds anything but an explorer page."""
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
-    if path.exists() and not (path.is_file() and _is_ours(path)):
+    if path.exists() and not (path.is_file() and _is_explorer_page(path)):
         raise InputError(f"{path} exists and is not an explorer page, so it is left alone. Choose another name.")
 
 
 def save(path: Path, page: str) -> None:
-    """An earlier page stays whole until the new one is, and passes on who may read it."""
+    """Writes the page atomically. If it replaces an earlier page, it takes that one's permissions."""
     path = path.resolve()
     check_free(path)
-    _write_whole(path, page, path.stat().st_mode & 0o777 if path.exists() else 0o666)
+    _write_atomically(path, page, path.stat().st_mode & 0o777 if path.exists() else 0o666)
 
 
-def _write_whole(path: Path, text: str, mode: int) -> None:
-    spare = path.with_name(f".sqlfuzzy-{os.urandom(4).hex()}{path.suffix}")
+def _write_atomically(path: Path, text: str, mode: int) -> None:
+    temporary = path.with_name(f".sqlfuzzy-{os.urandom(4).hex()}{path.suffix}")
     try:
-        spare.touch(mode, exist_ok=False)
-        spare.write_bytes(text.encode(errors="replace"))
-        spare.replace(path)
+        temporary.touch(mode, exist_ok=False)
+        temporary.write_bytes(text.encode(errors="replace"))
+        temporary.replace(path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
     finally:
-        spare.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
-def _is_ours(path: Path) -> bool:
+def _is_explorer_page(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(len(MARK)) == MARK.encode()
 
 
 def _joined(names: tuple[str, ...], suffix: str) -> str:
-    return "\n".join((_PARTS / f"{name}.{suffix}").read_text(encoding="utf-8") for name in names)
+    return "\n".join((_PAGE_FOLDER / f"{name}.{suffix}").read_text(encoding="utf-8") for name in names)

@@ -1,4 +1,4 @@
-"""Seeing a run: one HTML page that works offline, and the same charts in a notebook."""
+"""Writes a run as one HTML page that works offline."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ class Page(NamedTuple):
 def explore(run: StoredRun, output: PathLike, filter: RuleFilter, *, show_query: bool = False) -> Page:
     path = Path(output).expanduser()
     check_free(path)
-    shown = gather(run, filter, show_query)
-    save(path, assemble(shown))
-    return Page(path, [*shown["terms"]["notes"], *[shown["left_out"]] * bool(shown["left_out"])])
+    content = gather(run, filter, show_query)
+    save(path, assemble(content))
+    notes = [*content["terms"]["notes"], content["left_out"]]
+    return Page(path, [note for note in notes if note])

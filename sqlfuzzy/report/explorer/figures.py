@@ -12,8 +12,9 @@ from sqlfuzzy.report.explorer.histograms import Histogram, Span
 from sqlfuzzy.report.explorer.survey import MAX_BARS, Survey, break_points, has_curves, is_presence
 from sqlfuzzy.store.run import StoredRun
 
-_SMOOTH = 60  # points along a curve that a hedge bends
-_AT_ONCE = 100
+_HEDGE_POINTS = 60  # points along a curve that a hedge bends
+_BATCH_SIZE = 100
+_MAX_UNSORTED_BARS = 12  # so that months keep their own order
 
 
 class Figure(NamedTuple):
@@ -27,52 +28,48 @@ def label(run: StoredRun, item: Item) -> str:
     return item.column if is_presence(run, item) else str(item)
 
 
-def figures(run: StoredRun, found: Survey) -> list[Figure]:
-    """Curves come first, so that figures of one height stand side by side."""
-    curves = [_curves(run, terms, found) for terms in found.columns if has_curves(run, terms)]
+def figures(run: StoredRun, surveyed: Survey, *, with_commonest: bool) -> list[Figure]:
+    """Returns the commonest items if asked, then the curves, then the bars, so that like heights stand together."""
+    first, bars = [], []
+    if with_commonest:
+        names = {item: label(run, item) for item in run.itemset(run.frequent_item_rows)}
+        first.append(_bars("The commonest items", names, surveyed))
+    for terms in surveyed.columns:
+        if has_curves(run, terms):
+            first.append(_curves(run, terms, surveyed))
+        else:
+            bars.append(_bars(terms[0].column, {item: item.term for item in terms}, surveyed))
+    return first + sorted(bars, key=lambda figure: len(figure.spec["data"]["values"]))
+
+
+def _bars(title: str, names: dict[Item, str], surveyed: Survey) -> Figure:
+    supports = {item: surveyed.supports[item.item] for item in names if item.item in surveyed.supports}
+    shown = list(supports)
+    if len(shown) > _MAX_UNSORTED_BARS:
+        shown = sorted(shown, key=lambda item: -supports[item])[:MAX_BARS]
     bars = [
-        _bars(terms[0].column, {item: item.term for item in terms}, found)
-        for terms in found.columns
-        if not has_curves(run, terms)
+        {"term": names[item], "rank": rank, "support": supports[item], "label": percent(supports[item])}
+        for rank, item in enumerate(shown)
     ]
-    return curves + sorted(bars, key=lambda figure: len(figure.spec["data"]["values"]))
+    hidden = len(names) - len(shown)
+    return Figure(title, charts.supports(bars), [f"Not shown: {counted(hidden, 'rarer term')}."] if hidden else [])
 
 
-def commonest_items(run: StoredRun, found: Survey) -> Figure:
-    return _bars("The commonest items", {item: label(run, item) for item in run.itemset(run.frequent_item_rows)}, found)
-
-
-def _bars(title: str, names: dict[Item, str], found: Survey) -> Figure:
-    named = [item for item in names if item.item in found.supports]
-    if len(named) > 12:  # fewer keep their own order, as months should
-        named = sorted(named, key=lambda item: -found.supports[item.item])[:MAX_BARS]
-    bars = [
-        {
-            "term": names[item],
-            "rank": rank,
-            "support": (support := found.supports[item.item]),
-            "label": percent(support),
-        }
-        for rank, item in enumerate(named)
-    ]
-    others = len(names) - len(named)
-    return Figure(title, charts.supports(bars), [f"Not shown: {counted(others, 'rarer term')}."] * bool(others))
-
-
-def _curves(run: StoredRun, terms: list[Item], found: Survey) -> Figure:
-    histogram, breaks = found.histograms.get(terms[0].o), break_points(terms)
+def _curves(run: StoredRun, terms: list[Item], surveyed: Survey) -> Figure:
+    histogram = surveyed.histograms.get(terms[0].o)
+    breaks = break_points(terms)
     shares = list(_shares(histogram)) if histogram else []
     margin = (breaks[-1] - breaks[0]) / 8 or 1
     span = (breaks[0] - margin, breaks[-1] + margin)
     if shares:
         span = (min(breaks[0], shares[0]["x"]), max(breaks[-1], shares[-1]["to"]))
     thresholds = [
-        {"w": w, "label": f"w = {w:g}" + _of([item for item in terms if item.definition.threshold == w], terms)}
+        {"w": w, "label": _threshold_label(w, terms)}
         for w in sorted({item.definition.threshold or 0 for item in terms} - {0})
     ]
-    lines = [f"{item.term}: {found.plain[item]}" for item in terms if item in found.plain]
+    lines = [f"{item.term}: {surveyed.plain[item]}" for item in terms if item in surveyed.plain]
     for bar in shares:
-        if bar["share"] > charts.tallest(shares):
+        if bar["share"] > charts.max_bar_height(shares):
             lines.append(f"The bar for {bar['values']} is cut short: it has {percent(bar['share'])}.")
     if histogram and histogram.missing and not run.of_baskets:
         lines.append(f"No value in {percent(histogram.missing)} of the rows.")
@@ -80,24 +77,26 @@ def _curves(run: StoredRun, terms: list[Item], found: Survey) -> Figure:
     return Figure(terms[0].column, spec, lines, curves=True)
 
 
-def _of(some: list[Item], terms: list[Item]) -> str:
-    everywhere = len(some) >= sum(not item.definition.is_crisp for item in terms)
-    return "" if everywhere else f" ({', '.join(item.term for item in some)})"
+def _threshold_label(w: float, terms: list[Item]) -> str:
+    """Returns "w = 0.3", followed by its terms if some fuzzy term has another threshold."""
+    names = [item.term for item in terms if item.definition.threshold == w]
+    fuzzy_count = sum(not item.definition.is_crisp for item in terms)
+    return f"w = {w:g}" if len(names) >= fuzzy_count else f"w = {w:g} ({', '.join(names)})"
 
 
 def _points(run: StoredRun, terms: list[Item], breaks: list[float], span: Span) -> list[dict[str, Any]]:
-    """The curves before `w`, which is drawn as a line across them."""
+    """Returns points along each term's curve, without its threshold, which is drawn as a line."""
     width = span[1] - span[0]
     xs = {*span, *breaks}
     # Just beside each break point, so that an upright edge is drawn upright.
     xs |= {x + side * width / 1e5 for x in breaks for side in (-1, 1)}
     if any(item.definition.hedges for item in terms):
-        xs |= {span[0] + width * n / _SMOOTH for n in range(_SMOOTH)}
+        xs |= {span[0] + width * n / _HEDGE_POINTS for n in range(_HEDGE_POINTS)}
     inside = sorted(float(x) for x in xs if span[0] <= x <= span[1])
     points = []
-    for some in chunks(terms, _AT_ONCE):
+    for some in chunks(terms, _BATCH_SIZE):
         plain = [replace(item.definition, threshold=None) for item in some]
-        for batch in chunks(inside, _AT_ONCE):
+        for batch in chunks(inside, _BATCH_SIZE):
             points += [
                 {"term": item.term, "rank": item.item, "x": x, "degree": round(min(max(degree, 0), 1), 4)}
                 for x, *degrees in run.db.query("report/curves", terms=plain, xs=batch)
@@ -107,18 +106,20 @@ def _points(run: StoredRun, terms: list[Item], breaks: list[float], span: Span) 
 
 
 def _above_zero(curve: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Without its flat ends at 0, where every curve would lie on the others."""
+    """Trims a curve's flat ends at 0, where every curve would lie on the others."""
     above = [place for place, point in enumerate(curve) if point["degree"]]
     return curve[max(above[0] - 1, 0) : above[-1] + 2] if above else curve
 
 
 def _shares(histogram: Histogram) -> Iterator[dict[str, Any]]:
+    """Yields each bar of a histogram: its edges, its share of the rows, and its values in words."""
     bins = histogram.bins
-    shift = 0.5 * bins.whole  # a whole number stands in the middle of its bar
+    shift = 0.5 if bins.whole else 0  # a whole number stands in the middle of its bar
     for n, share in histogram.shares.items():
         low, high = bins.edge(n), bins.edge(n + 1)
         if n in (-1, bins.count):
             values = f"below {high:,.12g}" if n < 0 else f"{low:,.12g} or more"
         else:
-            values = " to ".join(dict.fromkeys([f"{low:,.12g}", f"{high - bins.whole:,.12g}"]))
+            first, last = f"{low:,.12g}", f"{high - 1 if bins.whole else high:,.12g}"
+            values = first if first == last else f"{first} to {last}"
         yield {"x": low - shift, "to": high - shift, "share": float(f"{share:.4g}"), "values": values}

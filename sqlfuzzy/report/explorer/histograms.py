@@ -10,7 +10,8 @@ from sqlfuzzy.model.chunks import chunks
 
 Span = tuple[float, float]
 MAX_BINS = 36
-COLUMNS_AT_ONCE = 16
+COLUMNS_PER_QUERY = 16
+_REACH = 0.75  # how far the bins go past the break points, as a share of their range
 
 
 class Bins(NamedTuple):
@@ -36,9 +37,9 @@ class Histogram(NamedTuple):
 def histograms(
     db: Database, values: Ident | Sql, weighted: bool, breaks: Mapping[int, Sequence[float]]
 ) -> dict[int, Histogram]:
-    """`values` has the column x<o> for each o in `breaks`, which gives its terms' break points, in order."""
+    """Returns a histogram of the column x<o> of `values` for each o in `breaks`, its terms' sorted break points."""
     found = {}
-    for places in chunks(list(breaks), COLUMNS_AT_ONCE):
+    for places in chunks(list(breaks), COLUMNS_PER_QUERY):
         [row] = db.query("report/extents", values=values, places=places)
         binned = {
             o: choose_bins((float(low), float(high)), breaks[o], whole=not fractions)
@@ -55,12 +56,12 @@ def histograms(
 
 
 def choose_bins(extent: Span, breaks: Sequence[float], *, whole: bool) -> Bins:
-    """They cover the break points, and the values near them: a long tail must not squeeze the terms into a corner."""
+    """Returns round bins over the break points and the values near them, so a long tail cannot squeeze the terms."""
     first, last = breaks[0], breaks[-1]
-    reach = 0.75 * (last - first) or extent[1] - extent[0]
+    reach = _REACH * (last - first) or extent[1] - extent[0]
     low, high = min(first, max(extent[0], first - reach)), max(last, min(extent[1], last + reach))
-    least = max((high - low) / MAX_BINS, abs(high) * 1e-12, 1.0 if whole else 0.0) or 0.1
-    unit = 10.0 ** floor(log10(least))
-    width = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= least)
+    min_width = max((high - low) / MAX_BINS, abs(high) * 1e-12, 1.0 if whole else 0.0) or 0.1
+    unit = 10.0 ** floor(log10(min_width))
+    width = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= min_width)
     start = floor(low / width) * width
     return Bins(start, width, ceil((high - start) / width + 1e-6), whole)

@@ -8,9 +8,10 @@ from sqlfuzzy.mining.findings import short_list
 from sqlfuzzy.model.filters import RuleFilter
 from sqlfuzzy.model.html_table import html_table
 from sqlfuzzy.model.records import in_words
+from sqlfuzzy.model.terms import Item
 from sqlfuzzy.model.text import counted, percent
 from sqlfuzzy.report.explorer import charts
-from sqlfuzzy.report.explorer.figures import Figure, commonest_items, figures, label
+from sqlfuzzy.report.explorer.figures import Figure, figures, label
 from sqlfuzzy.report.explorer.survey import survey
 from sqlfuzzy.store.reading import read_rules
 from sqlfuzzy.store.run import StoredRun
@@ -37,7 +38,7 @@ class Chart:
         return bytes(vl_convert.vegalite_to_png(self.spec, scale=scale, allowed_base_urls=[]))
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, Any]:
-        """The picture is for viewers that cannot draw Vega-Lite, such as a notebook's preview."""
+        """Returns the spec, and a picture for viewers that cannot draw Vega-Lite."""
         return {"application/vnd.vegalite.v5+json": self.spec, "image/svg+xml": self.to_svg()}
 
     def __repr__(self) -> str:
@@ -45,26 +46,21 @@ class Chart:
 
 
 def run_table(run: StoredRun) -> str:
-    rows = [
-        (
-            rule.rule,
-            in_words(rule.antecedent),
-            in_words(rule.consequent),
-            *map(percent, (rule.support, rule.confidence, rule.base_rate)),
-            rule.lift,
-        )
-        for rule in short_list(run)
-    ]
+    """Returns the short list as an HTML table."""
+    rows = []
+    for rule in short_list(run):
+        shares = map(percent, (rule.support, rule.confidence, rule.base_rate))
+        rows.append((rule.rule, in_words(rule.antecedent), in_words(rule.consequent), *shares, rule.lift))
     counts = ", ".join(counted(getattr(run.manifest, key), noun) for key, noun in _COUNTS.items())
     caption = f"Run {run.entry.name}: {counts}. {'Its short list:' if rows else 'Its short list is empty.'}"
     return html_table(("rule", "if", "then", "support", "confidence", "base rate", "lift"), rows, caption)
 
 
 def plot_terms(run: StoredRun, columns: Sequence[str] = ()) -> Chart:
-    found = survey(run, only=[item for column in columns for item in run.matching(column)])
-    drawn = [commonest_items(run, found)] * (run.of_baskets and not columns) + figures(run, found)
-    apart = {"scale": dict.fromkeys(("color", "strokeDash"), "independent")}
-    return Chart(_standing_alone({"concat": list(map(_titled, drawn)), "columns": 2, "spacing": 30, "resolve": apart}))
+    surveyed = survey(run, only=[item for column in columns for item in run.matching(column)])
+    drawn = figures(run, surveyed, with_commonest=run.of_baskets and not columns)
+    resolve = {"scale": dict.fromkeys(("color", "strokeDash"), "independent")}
+    return Chart(_standalone({"concat": list(map(_titled, drawn)), "columns": 2, "spacing": 30, "resolve": resolve}))
 
 
 def plot_rules(run: StoredRun, filter: RuleFilter) -> Chart:
@@ -72,9 +68,7 @@ def plot_rules(run: StoredRun, filter: RuleFilter) -> Chart:
     points = [
         {
             "rule": rule.rule,
-            "sentence": " ⇒ ".join(
-                " and ".join(label(run, item) for item in side) for side in (rule.antecedent, rule.consequent)
-            ),
+            "sentence": f"{_side(run, rule.antecedent)} ⇒ {_side(run, rule.consequent)}",
             **{name: rule.measures[name] for name in _MEASURES},
         }
         for rule in read_rules(run, filter)
@@ -83,12 +77,16 @@ def plot_rules(run: StoredRun, filter: RuleFilter) -> Chart:
     title = f"{len(points):,} of {run.manifest.rule_count:,} rules"
     if len(points) == filter.limit:
         title += f", the best by {filter.sort or 'lift'}"
-    return Chart(_standing_alone({**spec, "title": title, "data": {"values": points[::-1]}}))
+    return Chart(_standalone({**spec, "title": title, "data": {"values": points[::-1]}}))
 
 
-def _standing_alone(spec: charts.Spec) -> charts.Spec:
-    """As version 5, which old and new notebooks both draw."""
-    return {"$schema": "https://vega.github.io/schema/vega-lite/v5.json", **charts.whole(spec)}
+def _side(run: StoredRun, items: Sequence[Item]) -> str:
+    return " and ".join(label(run, item) for item in items)
+
+
+def _standalone(spec: charts.Spec) -> charts.Spec:
+    """Completes a spec as Vega-Lite 5, which old and new notebooks both draw."""
+    return {"$schema": "https://vega.github.io/schema/vega-lite/v5.json", **charts.with_config(spec)}
 
 
 def _titled(figure: Figure) -> charts.Spec:

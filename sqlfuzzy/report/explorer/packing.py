@@ -18,6 +18,8 @@ Numbers = tuple[int, ...]
 
 
 class Packed:
+    """The page's rules, with each distinct itemset stored once and referred to by its place."""
+
     def __init__(self, run: StoredRun, rules: Sequence[Rule]) -> None:
         self.run, self.rules = run, rules
         self.sides = [(_numbers(rule.antecedent), _numbers(rule.consequent)) for rule in rules]
@@ -27,7 +29,7 @@ class Packed:
 
     @property
     def shapes(self) -> list[tuple[int, int]]:
-        """The sizes that the two sides come in."""
+        """The distinct pairs of an antecedent's and a consequent's lengths."""
         return sorted({(len(left), len(right)) for left, right in self.sides})
 
     def measure(self, name: str) -> list[Any]:
@@ -53,8 +55,8 @@ class Packed:
     def _supports(self) -> list[float | None]:
         supports: list[float | None] = [None] * len(self.places)
         if self.rules:
-            least = min(max(min(self.measure("support")), 0), 1)
-            wanted = ItemsetFilter(min_support=least, max_length=max(map(len, self.places)), sort="itemset")
+            min_support = min(max(min(self.measure("support")), 0), 1)
+            wanted = ItemsetFilter(min_support=min_support, max_length=max(map(len, self.places)), sort="itemset")
             for each in read_itemsets(self.run, wanted):
                 if (place := self.places.get(_numbers(each.items))) is not None:
                     supports[place] = float(f"{each.support:.7g}")
@@ -66,15 +68,17 @@ def _numbers(items: Iterable[Item]) -> Numbers:
 
 
 def _with_simpler(left: Numbers, right: Numbers) -> Iterator[Numbers]:
-    """A rule's sides, and the itemsets that give its confidence without each condition."""
+    """Yields a rule's sides, and the itemsets that give its confidence without each condition."""
     yield left
     yield right
-    for place in range(len(left) if len(left) > 1 else 0):
+    if len(left) == 1:
+        return
+    for place in range(len(left)):
         rest = left[:place] + left[place + 1 :]
         yield rest
         yield tuple(sorted(rest + right))
 
 
 def _encoded(kind: str, values: list[Any]) -> str:
-    """Four bytes each, little end first. `array` turns a number too large for that into infinity, as `struct` won't."""
+    """Returns little-endian 4-byte numbers in base64. `array` turns an overflow into infinity; `struct` fails."""
     return b64encode(struct.pack(f"<{len(values)}{kind}", *array(kind, values))).decode()

@@ -1,4 +1,4 @@
-"""Keeps out of the page what its maker would not want to send on: rare values, folders, and SQL of their own."""
+"""Keeps private text out of the page: rare values, folders, and the user's own SQL."""
 
 import re
 from collections.abc import Collection
@@ -6,16 +6,18 @@ from collections.abc import Collection
 from sqlfuzzy.engines.render import literal
 from sqlfuzzy.store.run import StoredRun
 
-LONGEST_STATEMENT = 6000
+MAX_STATEMENT_LENGTH = 6000
 _FOLDER = re.compile(r"\bread_\w+\(\s*'((?:[^']|'')+[/\\])")
 _ROWS = re.compile(r"\bVALUES\b")
 
 
 class Redactor:
+    """Edits SQL and notes for the page. `named` has the numbers of the items that may be shown."""
+
     def __init__(self, run: StoredRun, named: Collection[int], show_query: bool) -> None:
         settings = run.settings
         # Users' SQL can hold anything, from a person's name to the password of a linked server.
-        self.own_sql = {
+        self.hidden_sql = {
             name: getattr(settings, name) for name in ("query", "where") if getattr(settings, name) and not show_query
         }
         self._folders = _FOLDER.findall(run.manifest.relation.sql)[:1] if run.entry.data_file else []
@@ -30,8 +32,8 @@ class Redactor:
         }
 
     def select(self, sql: str) -> str:
-        """A gap makes the SELECT fail until it is filled, so it never gives a wrong answer."""
-        for name, text in self.own_sql.items():
+        """Removes folders and the user's SQL. The gap makes the SELECT fail until filled, so it is never wrong."""
+        for name, text in self.hidden_sql.items():
             written = text.strip().rstrip("; \n\t") if name == "query" else text
             sql = sql.replace(f"\n{written}\n", f"\n/* the run's --{name} goes here */\n")
         for folder in self._folders:
@@ -39,23 +41,26 @@ class Redactor:
         return sql
 
     def select_needs(self) -> list[str]:
-        """What a reader must do before a SELECT runs."""
-        gaps = [f"Put the run's --{name} in the place marked for it." for name in self.own_sql]
-        return gaps + ["Run it in DuckDB, from the data file's folder."] * bool(self._folders)
+        """Returns what a reader must do before a SELECT runs."""
+        steps = [f"Put the run's --{name} in the place marked for it." for name in self.hidden_sql]
+        if self._folders:
+            steps.append("Run it in DuckDB, from the data file's folder.")
+        return steps
 
     def statement(self, sql: str) -> str:
-        """Up to its first listed row or rare value."""
+        """Returns a statement, cut at its first listed row or rare value."""
         sql = self.select(sql)
         rows = _ROWS.search(sql)
         end = rows.end() if rows else len(sql)
-        if end > LONGEST_STATEMENT:
-            end = sql.rfind(" ", 0, LONGEST_STATEMENT)
+        if end > MAX_STATEMENT_LENGTH:
+            end = sql.rfind(" ", 0, MAX_STATEMENT_LENGTH)
         for text in self._literals:
-            if (at := sql.find(text, 0, end + len(text))) >= 0:
-                end = at
+            position = sql.find(text, 0, end + len(text))
+            if position >= 0:
+                end = position
         return sql if end == len(sql) else f"{sql[:end].rstrip()} …\n-- The rest is left out of this page."
 
     def notes(self, notes: list[str]) -> list[str]:
-        """Without those that list a column's terms, rare ones among them."""
+        """Returns the notes, without those that list a column's terms, which may be rare values."""
         starts = tuple(start for column in self._columns for start in (f"{column}: ", f"No row has {column} is "))
         return [note for note in notes if not note.startswith(starts)]

@@ -15,7 +15,7 @@ from sqlfuzzy.store.run import StoredRun
 # A rarer category could single out a row, so it is not named unless the run found it frequent.
 MIN_ROWS = 5
 MAX_BARS = 25
-COLUMNS_IN_A_READ = 200
+COLUMNS_PER_READ = 200
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Survey:
 
 
 def is_presence(run: StoredRun, item: Item) -> bool:
-    """The item says only that a basket holds something."""
+    """Tells whether the item says only that a basket holds something."""
     return item.term == "present" and run.of_baskets
 
 
@@ -37,33 +37,35 @@ def has_curves(run: StoredRun, terms: Iterable[Item]) -> bool:
 
 
 def break_points(terms: Iterable[Item]) -> list[float]:
+    """Returns the terms' finite break points in order, or [0] if there are none."""
     each = ([x for x, _ in item.definition.points] or item.definition.arguments for item in terms)
     return sorted({float(x) for xs in each for x in xs if isfinite(x)}) or [0.0]
 
 
 def survey(run: StoredRun, in_rules: Iterable[Item] = (), only: Iterable[Item] = ()) -> Survey:
-    """Reads the source, if it is still there. `in_rules` get plain ranges; `only` chooses the columns."""
+    """Surveys the items, reading the source if it is there. `in_rules` get plain ranges; `only` picks columns."""
     supports = {item: support for item, _, support in run.db.query("store/level", table=run.table("f1"), k=1)}
-    found = Survey(supports, _columns(run, supports, {item.o for item in only}))
-    curves = {terms[0].o: terms for terms in found.columns if has_curves(run, terms)}
-    categories = [terms for terms in found.columns if len(terms) <= 2 * MAX_BARS and terms[0].o not in curves]
+    surveyed = Survey(supports, _columns(run, supports, {item.o for item in only}))
+    curves = {terms[0].o: terms for terms in surveyed.columns if has_curves(run, terms)}
+    categories = [terms for terms in surveyed.columns if len(terms) <= 2 * MAX_BARS and terms[0].o not in curves]
     rare = [item for terms in categories for item in terms if item.item not in supports]
     drawn = [item for terms in curves.values() for item in terms if item.item in supports]
     fuzzy = [item for item in dict.fromkeys([*in_rules, *drawn]) if has_curves(run, [item])]
     wanted = {item.o: item for item in [*(terms[0] for terms in curves.values()), *rare, *fuzzy]}
     try:
-        for places in chunks(sorted(wanted), COLUMNS_IN_A_READ):
+        for places in chunks(sorted(wanted), COLUMNS_PER_READ):
             with reread(run, [wanted[o] for o in places]) as values:
                 breaks = {o: break_points(curves[o]) for o in places if o in curves}
-                found.histograms |= histograms(run.db, values, run.weighted, breaks)
-                found.plain |= ranges_in(run, values, [item for item in fuzzy if item.o in places])
-                found.supports |= _common_enough(run, values, [item for item in rare if item.o in places])
+                surveyed.histograms |= histograms(run.db, values, run.weighted, breaks)
+                surveyed.plain |= ranges_in(run, values, [item for item in fuzzy if item.o in places])
+                surveyed.supports |= _common_enough(run, values, [item for item in rare if item.o in places])
     except SourceGoneError:
-        found.source_gone = True
-    return found
+        surveyed.source_gone = True
+    return surveyed
 
 
 def _columns(run: StoredRun, supports: dict[int, float], only: set[int]) -> list[list[Item]]:
+    """Returns the terms of each column that gets a chart. For baskets, only the commonest quantities do."""
     if run.of_baskets and not only and run.settings.quantity is None:
         return []
     columns: dict[int, list[Item]] = {}
@@ -76,6 +78,7 @@ def _columns(run: StoredRun, supports: dict[int, float], only: set[int]) -> list
 
 
 def _common_enough(run: StoredRun, values: Ident | Sql, items: list[Item]) -> dict[int, float]:
+    """Returns the supports of the items that enough rows have for them to be named."""
     found = {}
     for batch in chunks(items, run.db.dialect.max_aggregates // 3):
         [row] = run.db.query("report/item_rows", rows={"sql": values, "weighted": run.weighted}, items=batch)

@@ -2,65 +2,74 @@
 
 from dataclasses import replace
 from decimal import Decimal
-from itertools import chain
-from math import isclose
-from typing import Any
 
 from sqlfuzzy.analysis.explanation import Example, Explanation, Measures, Simpler
 from sqlfuzzy.analysis.missed import missed
 from sqlfuzzy.analysis.ranges import ranges_in, without_ranges
 from sqlfuzzy.analysis.recompute import rule_select
-from sqlfuzzy.analysis.truths import row_truths
-from sqlfuzzy.datasets.recount import degree_in, means, measures_of
-from sqlfuzzy.datasets.values import SourceGoneError, reread, values_of
-from sqlfuzzy.engines.render import Ident, Sql
+from sqlfuzzy.analysis.truths import truths_in
+from sqlfuzzy.datasets.dataset import SourceUnavailableError
+from sqlfuzzy.datasets.kinds import open_dataset
+from sqlfuzzy.datasets.records import PRODUCT, Records, ValueRecords
+from sqlfuzzy.engines.render import Sql
 from sqlfuzzy.model.errors import InputError, listing
 from sqlfuzzy.model.filters import Question
 from sqlfuzzy.model.records import Rule
-from sqlfuzzy.model.settings import TNorm
 from sqlfuzzy.model.terms import Item
+from sqlfuzzy.store.measures import RuleCounts, measures_of
 from sqlfuzzy.store.rule_numbers import numbered_rules
 from sqlfuzzy.store.run import StoredRun
 
 Items = tuple[Item, ...]
 Supports = dict[frozenset[Item], float]
+_FROM_TODAY = "Ranges, truths, rows and any measures that the run did not store are from the source as it is now."
 
 
 def explain(run: StoredRun, rule: int | Rule | None, question: Question) -> Explanation:
+    """All that is known of the rule with this number, or of the one that the question spells out."""
     left, right = _sides(run, rule, question)
-    told = Explanation(run.entry.name, None, left, right, str(rule_select(run, left, right)), run.of_baskets)
+    dataset = open_dataset(run)
+    explanation = Explanation(run.entry.name, None, left, right, str(rule_select(run, left, right)), dataset.unit)
     # With one condition less, with one alone, and with none. For three conditions, that is every version.
     shorter = [*(tuple(other for other in left if other != item) for item in left), *((item,) for item in left), ()]
     versions = list(dict.fromkeys([left, *shorter]))
     stored, numbers = _stored(run, versions, right)
-    told.rule = numbers.get(left)
-    labels = values_of(run).labels(question.show)
+    explanation.rule = numbers.get(left)
+    labels = dataset.labels(question.show)
 
     now: Supports = {}
     try:
-        with reread(run, left + right, labels.values()) as values:
-            now = _measure_again(run, values, told, versions, stored)
-            told.plain = ranges_in(run, values, left + right)
+        with dataset.read(left + right, labels.values()) as records:
+            known = {tuple(items): support for items, support in stored.items() if items}
+            if change := dataset.describe_change(records, left + right, known):
+                explanation.source, explanation.notes = "changed", [f"{change} {_FROM_TODAY}"]
+            now = _measure_again(run, records, explanation, versions)
+            explanation.plain = ranges_in(run, records.values, left + right)
             shown = {name: label.column for name, label in labels.items()}
-            told.rows_for = _examples(run, values, told, shown, question.examples, against=False)
-            told.rows_against = _examples(run, values, told, shown, question.examples, against=True)
-    except SourceGoneError as error:
-        told.source, told.notes = "gone", [str(error), "This shows only what the run stored."]
-        told.plain = without_ranges(run, (item for item in left + right if not item.definition.points))
+            explanation.rows_for = _examples(run, records, explanation, shown, question.examples, against=False)
+            explanation.rows_against = _examples(run, records, explanation, shown, question.examples, against=True)
+    except SourceUnavailableError as error:
+        explanation.source, explanation.notes = "gone", [str(error), "This shows only what the run stored."]
+        explanation.plain = without_ranges(run, (item for item in left + right if not item.definition.points))
 
     # The versions are compared with each other, so all come from the run or else all from the source.
     is_frequent = frozenset(left + right) in stored
     supports = stored if is_frequent or not now else now
-    known = {each: triple for each in versions if (triple := _triple(supports, each, right))}
-    for each, found in zip(known, measures_of(run, list(known.values()), run.evidence), strict=True):
-        if each != left:
-            told.simpler.append(Simpler(each, numbers.get(each), found["support"], found["confidence"], found["lift"]))
+    counts = {each: found for each in versions if (found := _counts(supports, each, right, run.evidence.sample_size))}
+    # Supports alone do not tell what a weighted rule's rows are worth.
+    evidence = replace(run.evidence, under_product=run.evidence.under_product and not run.weighted)
+    for version, measures in zip(counts, measures_of(run.db, evidence, list(counts.values())), strict=True):
+        if version != left:
+            figures = (measures[name] for name in ("support", "confidence", "lift"))
+            explanation.simpler.append(Simpler(version, numbers.get(version), *figures))
+        elif explanation.rule is not None:
+            explanation.measures = numbered_rules(run, [explanation.rule])[0].measures
         elif is_frequent:
-            told.measures = found if told.rule is None else numbered_rules(run, [told.rule])[0].measures
-    _settle_measures(told)
-    if told.rule is None:
-        told.missed = missed(run, told, is_frequent=is_frequent)
-    return told
+            explanation.measures = measures
+    _settle_measures(explanation)
+    if explanation.rule is None:
+        explanation.missed = missed(run, explanation, is_frequent=is_frequent)
+    return explanation
 
 
 def _sides(run: StoredRun, rule: int | Rule | None, question: Question) -> tuple[Items, Items]:
@@ -99,64 +108,56 @@ def _stored(run: StoredRun, versions: list[Items], right: Items) -> tuple[Suppor
     return supports, {antecedents[antecedent]: number for antecedent, number in found}
 
 
-def _triple(supports: Supports, left: Items, right: Items) -> tuple[float, float, float] | None:
+def _counts(supports: Supports, left: Items, right: Items, sample_size: float) -> RuleCounts | None:
     both, x, y = (supports.get(frozenset(items)) for items in (left + right, left, right))
-    return None if both is None or x is None or y is None else (both, x, y)
+    return None if both is None or x is None or y is None else RuleCounts(both, x, y, sample_size)
 
 
-def _measure_again(
-    run: StoredRun, values: Ident | Sql, told: Explanation, versions: list[Items], stored: Supports
-) -> Supports:
-    """One scan gives the supports under the run's t-norm, under product and defuzzified, and the truths."""
-    left, right, render = told.antecedent, told.consequent, run.db.render
-    sides, product, sharp = (left + right, left, right), TNorm("product"), render.macros("analysis/macros").sharp
+def _measure_again(run: StoredRun, records: Records, explanation: Explanation, versions: list[Items]) -> Supports:
+    """Fills in the measures and truths that the records give now, and returns the supports of the rule's versions."""
+    left, right, render = explanation.antecedent, explanation.consequent, run.db.render
+    sides, sharp = (left + right, left, right), render.macros("analysis/macros").sharp
     itemsets = list(dict.fromkeys(items for each in versions for items in (each, each + right) if items))
-    truths = row_truths(run, left, right)
-    groups = [
-        [degree_in(run, items) for items in itemsets],
-        [degree_in(run, items, product) for items in sides],
-        [render.tnorm(product, [sharp(item, degree_in(run, [item])) for item in items]) for items in sides],
-        list(truths.values()),
-    ]
-    scan = means(run, values, left + right, list(chain(*groups)))
-    found = iter(scan.means)
-    fuzzy, by_product, crisp, true = ([next(found) for _ in group] for group in groups)
-    now = {frozenset[Item](): 1.0} | dict(zip(map(frozenset, itemsets), fuzzy, strict=True))
+    now = {frozenset[Item](): 1.0}
+    now.update(zip(map(frozenset, itemsets), records.supports(itemsets, run.tnorm), strict=True))
+    crisp = [render.tnorm(PRODUCT, [sharp(item, records.degree([item])) for item in items]) for items in sides]
+    means = records.means(left + right, [*map(records.degree, sides), *crisp])
+    sample_size = min(records.sample_sizes([left, right]))
 
-    evidence = replace(run.evidence, total=scan.total, sample_size=scan.sample_size, under_product=True)
-    triples: list[Any] = [[now[frozenset(items)] for items in sides], by_product, crisp]
-    measures, tested, told.crisp_measures = measures_of(run, triples, evidence)
-    told.measures_now = measures | {"p_value": tested["p_value"]}
-    told.truths = {name.removeprefix("truth_"): truth for name, truth in zip(truths, true, strict=True)}
-
-    same = all(isclose(now[items], stored[items], abs_tol=1e-9) for items in now.keys() & stored.keys())
-    if scan.rows != run.manifest.rows or not same or not isclose(scan.total, run.evidence.total):
-        rows = f"it had {run.manifest.rows:,} {told.noun}s and has {scan.rows:,}"
-        told.source = "changed"
-        told.notes.append(
-            f"The source has changed since the run: {rows if scan.rows != run.manifest.rows else 'values differ'}. "
-            "Ranges, truths, rows and any measures that the run did not store are from the source as it is now."
-        )
+    triples = [[now[frozenset(items)] for items in sides], means[:3], means[3:]]
+    evidence = replace(run.evidence, total=records.size.total, under_product=True)
+    counts = [RuleCounts(both, x, y, sample_size) for both, x, y in triples]
+    measures, under_product, explanation.crisp_measures = measures_of(run.db, evidence, counts)
+    explanation.measures_now = measures | {"p_value": under_product["p_value"]}
+    [truths] = truths_in(run, records, [(left, right)])
+    explanation.truths = {name.removeprefix("truth_"): truth for name, truth in truths.items()}
     return now
 
 
-def _settle_measures(told: Explanation) -> None:
+def _settle_measures(explanation: Explanation) -> None:
     """The run's own measures come first. Those counted now fill their gaps, or stand beside them after a change."""
-    now: Measures = told.measures_now
-    if not told.measures:
-        told.measures, told.measures_now = now, {}
-    elif told.source == "same":
-        told.measures, told.measures_now = {**told.measures, "p_value": now["p_value"]}, {}
+    now: Measures = explanation.measures_now
+    if not explanation.measures:
+        explanation.measures, explanation.measures_now = now, {}
+    elif explanation.source == "same":
+        explanation.measures, explanation.measures_now = {**explanation.measures, "p_value": now["p_value"]}, {}
 
 
 def _examples(
-    run: StoredRun, values: Ident | Sql, told: Explanation, labels: dict[str, Sql], most: int, *, against: bool
+    run: StoredRun,
+    records: ValueRecords,
+    explanation: Explanation,
+    labels: dict[str, Sql],
+    limit: int,
+    *,
+    against: bool,
 ) -> list[Example]:
-    if not most:
+    """The records that speak most for the rule, or against it."""
+    if not limit:
         return []
-    shown = labels | {item.column: Sql(f"x{item.o:d}") for item in told.antecedent + told.consequent}
-    context = {"left": told.antecedent, "right": told.consequent, "shown": list(shown.values())}
-    rows = run.db.query("analysis/examples", run=run, values=values, against=against, most=most, **context)
+    shown = labels | {item.column: Sql(f"x{item.o:d}") for item in explanation.antecedent + explanation.consequent}
+    context = {"left": explanation.antecedent, "right": explanation.consequent, "shown": list(shown.values())}
+    rows = run.db.query("analysis/examples", run=run, values=records.values, against=against, limit=limit, **context)
     return [Example(dict(zip(shown, map(_plain, cells), strict=True)), float(p), float(q)) for p, q, *cells in rows]
 
 

@@ -43,7 +43,7 @@ class Explanation:
     antecedent: tuple[Item, ...]
     consequent: tuple[Item, ...]
     select: str
-    of_baskets: bool
+    unit: str  # what a record is called
     source: Literal["same", "changed", "gone"] = "same"
     notes: list[str] = field(default_factory=list)
     missed: list[Miss] = field(default_factory=list)
@@ -57,10 +57,6 @@ class Explanation:
     rows_against: list[Example] = field(default_factory=list)
 
     @property
-    def noun(self) -> str:
-        return "basket" if self.of_baskets else "row"
-
-    @property
     def gains(self) -> dict[Item, float]:
         """What each condition adds to the confidence of the rule without it."""
         confidence, sides = self.measures.get("confidence"), {each.antecedent: each for each in self.simpler}
@@ -72,7 +68,7 @@ class Explanation:
         return found
 
     def __str__(self) -> str:
-        from sqlfuzzy.analysis.text import as_text
+        from sqlfuzzy.analysis.wording import as_text
 
         return as_text(self)
 
@@ -80,7 +76,7 @@ class Explanation:
 
     def to_dict(self) -> dict[str, Any]:
         """The form of `--format json`."""
-        from sqlfuzzy.analysis.text import plain_rule, sentence
+        from sqlfuzzy.analysis.wording import plain_rule, sentence
 
         gains = self.gains
 

@@ -9,27 +9,25 @@ from sqlfuzzy.store.run import StoredRun
 
 
 def missed(run: StoredRun, rule: Explanation, *, is_frequent: bool) -> list[Miss]:
-    """`is_frequent` says whether the run has the itemset of both sides."""
+    """The reasons why the run lacks the rule. `is_frequent` says whether the run has the itemset of both sides."""
     found = list(_constraints(run, rule.antecedent, rule.consequent))
     support, confidence = rule.measures.get("support"), rule.measures.get("confidence")
-    least_support, least_confidence = run.manifest.min_support, run.manifest.min_confidence
+    min_support, min_confidence = run.manifest.min_support, run.manifest.min_confidence
     top = run.settings.top
-    minimum = f"the minimum of {least_support:.6g}{' that --top reached' if top else ''}"
+    minimum = f"the minimum of {min_support:.6g}{' that --top reached' if top else ''}"
 
-    if not is_frequent and support is not None and support < with_tolerance(least_support):
-        found.append(Miss("min_support", f"Its support, {_apart(support, least_support)}, is below {minimum}."))
+    if not is_frequent and support is not None and support < with_tolerance(min_support):
+        found.append(Miss("min_support", f"Its support, {_apart(support, min_support)}, is below {minimum}."))
     elif not is_frequent and not found:
         found.append(Miss("min_support", f"When it was mined, its support was below {minimum}."))
 
-    if confidence is not None and least_confidence is None:
+    if confidence is not None and min_confidence is None:
         base_rate = rule.measures["base_rate"] or 0
         if confidence <= base_rate * (1 + TOLERANCE):
             reason = f"Its confidence, {confidence:.4g}, does not beat the base rate of {base_rate:.4g}."
             found.append(Miss("min_confidence", reason))
-    elif confidence is not None and confidence < with_tolerance(least_confidence):
-        reason = (
-            f"Its confidence, {_apart(confidence, least_confidence)}, is below the minimum of {least_confidence:g}."
-        )
+    elif confidence is not None and min_confidence is not None and confidence < with_tolerance(min_confidence):
+        reason = f"Its confidence, {_apart(confidence, min_confidence)}, is below the minimum of {min_confidence:g}."
         found.append(Miss("min_confidence", reason))
 
     if top and not found:
@@ -47,8 +45,10 @@ def _constraints(run: StoredRun, antecedent: tuple[Item, ...], consequent: tuple
             yield Miss("taxonomy", f"{name} is in the group {ancestor}, and so the two never share a rule.")
     if 0 < settings.max_length < len(items):
         yield Miss("max_length", f"It has {len(items)} items, and --max-length was {settings.max_length}.")
-    if len(consequent) > (most := settings.max_consequent or len(consequent)):
-        yield Miss("max_consequent", f"It concludes {len(consequent)} items, and --max-consequent was {most}.")
+    if len(consequent) > (max_consequent := settings.max_consequent or len(consequent)):
+        yield Miss(
+            "max_consequent", f"It concludes {len(consequent)} items, and --max-consequent was {max_consequent}."
+        )
 
     not_left = [item for item in antecedent if item.side not in ("any", "antecedent")]
     not_right = [item for item in consequent if item.side not in ("any", "consequent")]
@@ -60,6 +60,6 @@ def _constraints(run: StoredRun, antecedent: tuple[Item, ...], consequent: tuple
 
 
 def _apart(value: float, minimum: float) -> str:
-    """With enough digits to tell it from the minimum."""
+    """The value, with enough digits to tell it from the minimum."""
     digits = next((n for n in range(4, 12) if f"{value:.{n}g}" != f"{minimum:.{n}g}"), 12)
     return f"{value:.{digits}g}"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from sqlfuzzy.datasets.kinds import kind_of, open_dataset
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model.chunks import chunks
 from sqlfuzzy.model.terms import Item, as_text
@@ -37,7 +38,7 @@ class Plain:
         values = [as_text(value) for value in self.item.definition.arguments]
         if len(values) == 1:
             return f"{column} {'≠' if self.negated else '='} {values[0]}"
-        return f"{column} {'not ' * self.negated}in ({', '.join(values)})"
+        return f"{column} {'not in' if self.negated else 'in'} ({', '.join(values)})"
 
     def to_dict(self) -> dict[str, Any]:
         if self.ranges is None:
@@ -51,12 +52,13 @@ def in_plain_words(side: Iterable[Plain]) -> str:
 
 
 def without_ranges(run: StoredRun, items: Iterable[Item]) -> dict[Item, Plain]:
-    """For terms that list their values, which are plain already."""
-    is_presence = run.of_baskets and run.settings.quantity is None
-    return {item: Plain(item, None, is_presence) for item in items}
+    """The plain form of terms that list their values, which are plain already."""
+    dataset = open_dataset(run)
+    return {item: Plain(item, None, dataset.is_presence(item)) for item in items}
 
 
 def ranges_in(run: StoredRun, values: Ident | Sql, items: Iterable[Item]) -> dict[Item, Plain]:
+    """The plain form of each item, with the ranges that it has among these values."""
     found = without_ranges(run, items)
     curves = sorted((item for item in found if item.definition.points), key=lambda item: item.item)
     # An item makes the statement about as much longer as three sums do.
@@ -67,7 +69,7 @@ def ranges_in(run: StoredRun, values: Ident | Sql, items: Iterable[Item]) -> dic
             stretches[n - 1].append((float(low), float(high), bool(inside)))
         for item, each in zip(batch, stretches, strict=True):
             # A basket that lacks the item is in none of its terms, so "at most 3" would be untrue of it.
-            found[item] = Plain(item, _merged(sorted(each), open_below=not run.of_baskets))
+            found[item] = Plain(item, _merged(sorted(each), open_below=not kind_of(run.settings).absence_is_a_value))
     return found
 
 

@@ -1,4 +1,4 @@
-"""Numbers the items, and turns them into rows of <run>_items and back."""
+"""Numbers the items."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,6 +11,7 @@ from sqlfuzzy.model.terms import Attribute, Item, Term
 
 
 def make_items(attributes: Sequence[Attribute], settings: Settings, target: Target | None) -> list[Item]:
+    """An item for each term of each attribute, with the side of a rule that it may stand on."""
     known = [attribute.name for attribute in attributes]
     left = names.resolve_list("mined column", settings.antecedent_only, known)
     right = names.resolve_list("mined column", settings.consequent_only, known)
@@ -27,11 +28,14 @@ def make_items(attributes: Sequence[Attribute], settings: Settings, target: Targ
         for term in attribute.terms:
             if target and target.column == name:
                 side = "consequent" if wanted in (None, term.name) else "none"
+            elif target or name in left:
+                side = "antecedent"
             else:
-                side = "antecedent" if target or name in left else "consequent" if name in right else "any"
+                side = "consequent" if name in right else "any"
             items.append(Item(len(items) + 1, o, name, with_threshold(term, settings.threshold), side))
     return items
 
 
 def with_threshold(term: Term, threshold: float) -> Term:
+    """The term with --threshold as its w, unless it has its own."""
     return replace(term, threshold=threshold) if threshold and term.threshold is None and not term.is_crisp else term

@@ -4,7 +4,7 @@ from itertools import count
 
 from sqlfuzzy.counting.level import CountingPlan, Level, itemset_layout
 from sqlfuzzy.counting.planner import Planner
-from sqlfuzzy.datasets.materialized import Data
+from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.engines.render import Sql, numbered
 from sqlfuzzy.mining.search import Search
 from sqlfuzzy.model.errors import LimitError
@@ -12,9 +12,10 @@ from sqlfuzzy.model.terms import with_tolerance
 from sqlfuzzy.store.job import Job
 
 
-def find_frequent_itemsets(job: Job, data: Data, search: Search) -> list[Level]:
+def find_frequent_itemsets(job: Job, data: Materialized, search: Search) -> list[Level]:
+    """Fills Ck and Fk for k = 1, 2, …, and returns those levels."""
     levels = [counting(job, data, search)]
-    plan = Planner(job, data.degrees, search.min_support, levels[0])
+    planner = Planner(job, data.degrees, search.min_support, levels[0])
     for k in count(2):
         if levels[-1].frequent_count == 0:
             break
@@ -24,13 +25,14 @@ def find_frequent_itemsets(job: Job, data: Data, search: Search) -> list[Level]:
         started = job.seconds
         level = join_and_prune(job, data, search, levels[-1], levels[0].frequent_count)
         job.progress(f"level {k}: {level.candidate_count:,} candidates")
-        checking(job, data, search, plan, level)
+        checking(job, data, search, planner, level)
         level.seconds = job.seconds - started
         levels.append(level)
     return levels
 
 
-def counting(job: Job, data: Data, search: Search) -> Level:
+def counting(job: Job, data: Materialized, search: Search) -> Level:
+    """Level 1: F1 is the frequent single items."""
     with job.db.step("counting"):
         started = job.seconds
         level = _new_level(job, 1)
@@ -42,7 +44,8 @@ def counting(job: Job, data: Data, search: Search) -> Level:
         return level
 
 
-def join_and_prune(job: Job, data: Data, search: Search, previous: Level, item_count: int) -> Level:
+def join_and_prune(job: Job, data: Materialized, search: Search, previous: Level, item_count: int) -> Level:
+    """The next level, with Ck filled from the self-join of F(k−1)."""
     k = previous.k + 1
     with job.db.step(f"join and prune {k}"):
         job.writer.index(previous.frequent, numbered("i", previous.k))
@@ -54,27 +57,29 @@ def join_and_prune(job: Job, data: Data, search: Search, previous: Level, item_c
         return level
 
 
-def checking(job: Job, data: Data, search: Search, plan: CountingPlan, level: Level) -> None:
+def checking(job: Job, data: Materialized, search: Search, planner: CountingPlan, level: Level) -> None:
+    """Counts the candidates, and puts the frequent ones in Fk."""
     if level.candidate_count:
         with job.db.step(f"checking {level.k}"):
-            _keep_frequent(job, data, search, level, plan.totals(level))
-    level.plan = plan.name
+            _keep_frequent(job, data, search, level, planner.totals(level))
+    level.plan = planner.name
 
 
-def note_if_cut_short(job: Job, data: Data, search: Search, last: Level) -> None:
+def note_if_cut_short(job: Job, data: Materialized, search: Search, last: Level) -> None:
+    """Says so if --max-length ended a search that could have gone on."""
     # A one-sided search has left out subsets at its last level, and prune would miss them.
     select = _join(job, data, last, prune=not search.one_sided)
-    if job.db.query("mining/apriori/count_up_to", select=select, most=1)[0][0]:
+    if job.db.query("mining/apriori/count_up_to", select=select, limit=1)[0][0]:
         job.note(f"The search stopped at {last.k} items. Longer itemsets may be frequent: raise --max-length to see.")
 
 
-def _join(job: Job, data: Data, previous: Level, *, concluding: bool = False, prune: bool = True) -> Sql:
+def _join(job: Job, data: Materialized, previous: Level, *, concluding: bool = False, prune: bool = True) -> Sql:
     return job.db.render(
         "mining/apriori/join",
         frequent=previous.frequent,
         k=previous.k + 1,
         prune=prune,
-        apart=data.apart() if previous.k == 1 else None,
+        apart=data.forbidden_pairs() if previous.k == 1 else None,
         items=data.items_table if concluding else None,
     )
 
@@ -84,22 +89,22 @@ def _new_level(job: Job, k: int) -> Level:
     return Level(k, candidates, 0, job.writer.table(f"f{k}", itemset_layout(k, o="integer", support="double")))
 
 
-def _keep_frequent(job: Job, data: Data, search: Search, level: Level, totals: Sql) -> None:
-    least = with_tolerance(search.min_support) * data.total
+def _keep_frequent(job: Job, data: Materialized, search: Search, level: Level, totals: Sql) -> None:
+    min_total = with_tolerance(search.min_support) * data.size.total
     level.frequent_count = job.db.run(
-        "mining/apriori/checking", level=level, totals=totals, total=data.total, least=least
+        "mining/apriori/checking", level=level, totals=totals, total=data.size.total, min_total=min_total
     )
 
 
 def _refuse_too_many(job: Job, previous: Level, item_count: int, select: Sql) -> None:
-    """Tries two cheap bounds before it counts the candidates themselves."""
-    most = job.settings.max_candidates
+    """Raises if the join would give too many candidates. Two cheap bounds mostly spare it counting them."""
+    limit = job.settings.max_candidates
     # Those that share a prefix differ in their last item.
-    if previous.frequent_count * (min(previous.frequent_count, item_count) - 1) // 2 <= most:
+    if previous.frequent_count * (min(previous.frequent_count, item_count) - 1) // 2 <= limit:
         return
     joined = int(job.db.query("mining/apriori/join_size", frequent=previous.frequent, k=previous.k + 1)[0][0])
-    if joined > most and job.db.query("mining/apriori/count_up_to", select=select, most=most + 1)[0][0] > most:
+    if joined > limit and job.db.query("mining/apriori/count_up_to", select=select, limit=limit + 1)[0][0] > limit:
         raise LimitError(
-            f"Level {previous.k + 1} would have more than {most:,} candidates (the join gives {joined:,}). Raise "
+            f"Level {previous.k + 1} would have more than {limit:,} candidates (the join gives {joined:,}). Raise "
             f"--min-support, set --max-length {previous.k}, mine fewer --columns, or raise --max-candidates."
         )

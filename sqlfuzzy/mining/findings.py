@@ -5,18 +5,20 @@ docs/measures.md gives the reasons for the numbers here.
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from itertools import combinations
 from math import prod
 from typing import NamedTuple
 
-from sqlfuzzy.datasets.recount import measures_of, recount
-from sqlfuzzy.datasets.values import SourceGoneError
-from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.datasets.kinds import open_dataset
+from sqlfuzzy.datasets.records import Records
 from sqlfuzzy.model.filters import RuleFilter
+from sqlfuzzy.model.manifest import Finding
 from sqlfuzzy.model.records import Rule
-from sqlfuzzy.model.settings import TNorm
+from sqlfuzzy.model.terms import Item
+from sqlfuzzy.store.measures import RuleCounts, measures_of
 from sqlfuzzy.store.reading import read_rules
 from sqlfuzzy.store.run import StoredRun
 
@@ -32,6 +34,7 @@ REPEATED_TARGET = 0.85
 
 Items = frozenset[int]
 Supports = dict[Items, float]
+ReadRecords = Callable[[Iterable[Item]], AbstractContextManager[Records]]
 
 
 class Contender(NamedTuple):
@@ -50,26 +53,40 @@ class Contender(NamedTuple):
 
 
 def short_list(run: StoredRun, length: int = LENGTH) -> list[Rule]:
+    """The run's findings, best first. Beyond those that it stored, they may need its source, unchanged."""
+    findings = run.manifest.findings
+    if findings is None or length > len(findings) == LENGTH:
+        findings = _find(run, length, open_dataset(run).read_unchanged)
+    rules = {rule.rule: rule for rule in read_rules(run, RuleFilter(), [each.rule for each in findings[:length]])}
+    for finding in findings[:length]:
+        if finding.p_value is not None:
+            rule = rules[finding.rule]
+            rules[rule.rule] = replace(rule, measures={**rule.measures, "p_value": finding.p_value})
+    return [rules[finding.rule] for finding in findings[:length]]
+
+
+def findings_to_store(run: StoredRun, records: Records) -> tuple[Finding, ...] | None:
+    """The findings of a run in the making, if they depend on its records and not just on its supports."""
+    return None if run.evidence.under_product else _find(run, LENGTH, lambda _: nullcontext(records))
+
+
+def _find(run: StoredRun, length: int, read: ReadRecords) -> tuple[Finding, ...]:
     contenders, supports = _contenders(run)
     p_values: dict[int, float | None] = {}
-    if not run.evidence.under_product:
+    if not run.evidence.under_product and (likely := _choose(run, contenders, supports, 2 * max(length, LENGTH))):
         # Other t-norms make independent columns look related, so the likeliest rules are judged again under product.
-        likely = _choose(run, contenders, supports, 2 * length)
         versions = {(left, each.right) for each in likely for left in (each.left, *each.simpler())}
         contenders = [each for each in contenders if (each.left, each.right) in versions]
-        supports, p_values = _under_product(run, contenders, supports)
+        with read(run.itemset({item for each in contenders for item in each.items})) as records:
+            supports, p_values = _under_product(run, records, contenders, supports)
         contenders = [each for each in contenders if (p_values[each.rule] or 0) <= SIGNIFICANT]
-    numbers = [each.rule for each in _choose(run, contenders, supports, length)]
-    rules = {rule.rule: rule for rule in read_rules(run, RuleFilter(), numbers)}
-    for number in rules.keys() & p_values.keys():
-        rules[number] = replace(rules[number], measures={**rules[number].measures, "p_value": p_values[number]})
-    return [rules[number] for number in numbers]
+    return tuple(Finding(each.rule, p_values.get(each.rule)) for each in _choose(run, contenders, supports, length))
 
 
 def _contenders(run: StoredRun) -> tuple[list[Contender], Supports]:
     widest = min(MAX_CONDITIONS, run.longest)
     max_p = SIGNIFICANT if run.evidence.under_product else None
-    rows = run.db.query("mining/findings/contenders", run=run, widest=widest, max_p=max_p, each=100, most=1500)
+    rows = run.db.query("mining/findings/contenders", run=run, widest=widest, max_p=max_p, each=100, limit=1500)
     contenders = [Contender(rule, frozenset(left) - {0}, right) for rule, _, right, *left in rows]
     supports: Supports = {each.items: row[1] for each, row in zip(contenders, rows, strict=True)}
     if items := sorted({item for each in contenders for item in each.items}):
@@ -79,19 +96,20 @@ def _contenders(run: StoredRun) -> tuple[list[Contender], Supports]:
 
 
 def _under_product(
-    run: StoredRun, contenders: list[Contender], supports: Supports
+    run: StoredRun, records: Records, contenders: list[Contender], supports: Supports
 ) -> tuple[Supports, dict[int, float | None]]:
+    """The supports of the contenders and their simpler versions under product, and the contenders' p-values."""
     lefts = [(left, each.right) for each in contenders for left in (each.left, *each.simpler())]
-    needed = list({items for left, right in lefts for items in (left, left | {right}) if items})
-    try:
-        counted = recount(run, [run.itemset(sorted(items)) for items in needed], TNorm("product"))
-    except SourceGoneError as error:
-        raise InputError(
-            f"{error}\nUnder {run.tnorm.name}, the short list is tested on it. Use --limit to see the rules without."
-        ) from None
-    supports = supports | dict(zip(needed, counted, strict=True))
-    triples = [(supports[each.items], supports[each.left], supports[frozenset([each.right])]) for each in contenders]
-    measures = measures_of(run, triples, replace(run.evidence, under_product=True), only=["p_value"])
+    needed = list({items for left, right in lefts for items in (left, left | {right}, frozenset([right])) if items})
+    itemsets = [run.itemset(sorted(items)) for items in needed]
+    supports = supports | dict(zip(needed, records.supports(itemsets), strict=True))
+    sizes = dict(zip(needed, records.sample_sizes(itemsets), strict=True))
+    counts = []
+    for each in contenders:
+        right = frozenset([each.right])
+        size = min(sizes[each.left], sizes[right])
+        counts.append(RuleCounts(supports[each.items], supports[each.left], supports[right], size))
+    measures = measures_of(run.db, replace(run.evidence, under_product=True), counts)
     return supports, {each.rule: found["p_value"] for each, found in zip(contenders, measures, strict=True)}
 
 

@@ -1,22 +1,25 @@
-"""The method from end to end: fuzzy materialization, frequent itemsets, rules."""
+"""The method from end to end: fuzzy materialization, frequent itemsets, rules and findings."""
 
 from dataclasses import replace
 
 from sqlfuzzy.counting.level import Level
 from sqlfuzzy.counting.planner import check_plan
-from sqlfuzzy.datasets.materialized import Data
+from sqlfuzzy.datasets.kinds import kind_of
+from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.mining.apriori import find_frequent_itemsets
-from sqlfuzzy.mining.holdout import hold_out
+from sqlfuzzy.mining.findings import findings_to_store
 from sqlfuzzy.mining.publish import advise, publish, weigh_evidence, write_statements
+from sqlfuzzy.mining.recount import measure_holdout, with_sample_sizes
 from sqlfuzzy.mining.rules import Itemsets, Rules, find_rules, number_itemsets, number_rules
 from sqlfuzzy.mining.search import Search
 from sqlfuzzy.mining.top import keep_top
-from sqlfuzzy.model.manifest import Manifest, StoredRelation
+from sqlfuzzy.model.manifest import Evidence, Manifest, StoredRelation
 from sqlfuzzy.model.terms import Attribute
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.store.catalog import Entry
 from sqlfuzzy.store.job import Job
 from sqlfuzzy.store.measures import check_measure
+from sqlfuzzy.store.run import StoredRun
 
 
 def mine(job: Job, relation: Relation, spec: list[Attribute] | None) -> Entry:
@@ -30,26 +33,25 @@ def mine(job: Job, relation: Relation, spec: list[Attribute] | None) -> Entry:
 
 def _build(job: Job, relation: Relation, spec: list[Attribute] | None) -> Manifest:
     """Makes the run's objects, and returns what the catalog keeps about it."""
-    check_plan(job.settings.plan, of_baskets=job.settings.of_baskets)
-    if job.settings.top:
-        check_measure(job.db.render, job.settings.by)
-    with job.db.step("fuzzy materialization"):
-        if relation.is_temporary:
-            copy = job.writer.table_as("source", job.db.render("engines/statements/all_rows", relation=relation.sql))
-            relation = replace(relation, sql=job.db.render.spell(copy))
-        data = _materialize(job, relation, spec)
+    db, settings = job.db, job.settings
+    check_plan(settings.plan, of_baskets=settings.of_baskets)
+    if settings.top:
+        check_measure(db.render, settings.by)
+    with db.step("fuzzy materialization"):
+        data = kind_of(settings).materialize(job, relation, spec)
     search = Search.of(job, data)
-    with job.db.step("rules"):
-        levels, itemsets, rules = _search(job, data, search)
-        evidence = weigh_evidence(job, data, search, levels)
-        publish(job, data, evidence, itemsets, rules, hold_out(job, data, levels, itemsets, rules))
+    with db.step("rules"):
+        levels, itemsets, rules, evidence = _search(job, data, search)
+        holdout = measure_holdout(job, data, levels, itemsets, rules) if settings.holdout else None
+        publish(job, data, levels[0], evidence, itemsets, rules, holdout)
     advise(job, search, levels, rules.count)
-    write_statements(job)
-    return Manifest(
-        settings=job.settings,
+    # An example is a cell of the source, which the run must not store.
+    columns = [replace(column, example=None, fault=None) for column in data.relation.columns]
+    manifest = Manifest(
+        settings=settings,
         source=relation.label,
-        relation=StoredRelation(str(relation.sql), relation.columns),
-        rows=data.row_count,
+        relation=StoredRelation(str(data.relation.sql), columns),
+        rows=data.size.rows,
         evidence=evidence,
         min_support=search.min_support,
         min_confidence=search.min_confidence,
@@ -57,31 +59,30 @@ def _build(job: Job, relation: Relation, spec: list[Attribute] | None) -> Manife
         rule_count=rules.count,
         longest=itemsets.longest,
         levels=[level.summary() for level in levels],
-        seconds=job.seconds,
+        seconds=0.0,
         notes=job.notes,
-        **data.details(),
+        **data.manifest_fields(),
     )
+    with db.step("findings"):
+        findings = findings_to_store(StoredRun.unfinished(job.writer, manifest), data.records)
+    write_statements(job)
+    return replace(manifest, findings=findings, seconds=job.seconds)
 
 
-def _materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> Data:
-    if job.settings.of_baskets:
-        from sqlfuzzy.datasets.baskets.materialize import materialize as baskets
-
-        return baskets(job, relation, spec)
-    from sqlfuzzy.datasets.table.materialize import materialize as table
-
-    return table(job, relation, spec)
-
-
-def _search(job: Job, data: Data, search: Search) -> tuple[list[Level], Itemsets, Rules]:
+def _search(job: Job, data: Materialized, search: Search) -> tuple[list[Level], Itemsets, Rules, Evidence]:
+    """Finds the itemsets and the rules. --top may have to do so again, with a lower support."""
     while True:
         levels = find_frequent_itemsets(job, data, search)
         itemsets = number_itemsets(job, levels)
-        rules, lower = find_rules(job, data, search, itemsets), None
+        evidence = weigh_evidence(job, data, search, levels)
+        rules = find_rules(job, data, search, itemsets)
+        if evidence.by_rule:
+            rules = with_sample_sizes(job, data, levels, itemsets, rules)
+        lower_support = None
         if job.settings.top:
-            rules, lower = keep_top(job, data, search, weigh_evidence(job, data, search, levels), rules)
-        if lower is None:
-            return levels, itemsets, number_rules(job, rules)
-        job.note(f"Searching again for the top {job.settings.top:,}, with support at least {lower:.4g}.")
+            rules, lower_support = keep_top(job, data, search, evidence, rules)
+        if lower_support is None:
+            return levels, itemsets, number_rules(job, rules, evidence), evidence
+        job.note(f"Searching again for the top {job.settings.top:,}, with support at least {lower_support:.4g}.")
         job.writer.drop(itemsets.keys, *(table for level in levels for table in (level.candidates, level.frequent)))
-        search.min_support = lower
+        search.min_support = lower_support

@@ -4,7 +4,7 @@ from itertools import groupby
 from math import comb
 
 from sqlfuzzy.counting.level import Level
-from sqlfuzzy.datasets.materialized import Data
+from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.engines.render import Ident
 from sqlfuzzy.mining.rules import Itemsets, Rules
 from sqlfuzzy.mining.search import Search
@@ -15,29 +15,38 @@ from sqlfuzzy.store.measures import stored_measures
 _STATEMENTS = {"seq": "integer", "step": "text", "statement": "document", "n_rows": "bigint", "seconds": "double"}
 
 
-def publish(job: Job, data: Data, evidence: Evidence, itemsets: Itemsets, rules: Rules, holdout: Ident | None) -> None:
+def publish(
+    job: Job,
+    data: Materialized,
+    first: Level,
+    evidence: Evidence,
+    itemsets: Itemsets,
+    rules: Rules,
+    holdout: Ident | None,
+) -> None:
+    """Makes <run>_items, and the views of degrees, itemsets and rules."""
     render, view = job.db.render, job.writer.view
-    words = view("itemsets", render("mining/rules/itemsets_view", itemsets=itemsets, items=data.items_table))
-    view(
-        "rules",
-        render(
-            "mining/rules/rules_view", keys=rules.keys, words=words, measures=stored_measures(render, evidence, holdout)
-        ),
-    )
+    with job.db.step("fuzzy materialization"):
+        items = data.publish(first.frequent)
+    words = view("itemsets", render("mining/rules/itemsets_view", itemsets=itemsets, items=items))
+    measures = stored_measures(render, evidence, holdout)
+    view("rules", render("mining/rules/rules_view", keys=rules.keys, words=words, measures=measures))
     view("rule_items", render("mining/rules/rule_items_view", keys=rules.keys, itemsets=itemsets))
 
 
-def weigh_evidence(job: Job, data: Data, search: Search, levels: list[Level]) -> Evidence:
-    tried = sum(
-        level.candidate_count * comb(level.k, size)
-        for level in levels
-        for size in range(1, min(level.k - 1, search.max_consequent or level.k) + 1)
-    )
-    # On crisp items every t-norm is the product.
-    return Evidence(data.total, data.sample_size, float(max(tried, 1)), job.tnorm.name == "product" or data.is_crisp)
+def weigh_evidence(job: Job, data: Materialized, search: Search, levels: list[Level]) -> Evidence:
+    """What the p-values need to know of the data and of the search."""
+    tried = 0
+    for level in levels:
+        max_consequent = min(level.k - 1, search.max_consequent or level.k)
+        tried += level.candidate_count * sum(comb(level.k, size) for size in range(1, max_consequent + 1))
+    under_product = job.tnorm.name == "product" or data.is_crisp  # on crisp items every t-norm is the product
+    by_rule = under_product and job.settings.weight is not None
+    return Evidence(data.size.total, data.size.sample_size, float(max(tried, 1)), under_product, by_rule)
 
 
 def advise(job: Job, search: Search, levels: list[Level], rule_count: int) -> None:
+    """Notes the counting plans and, if there are no rules, what to try."""
     counted = (level for level in levels[1:] if level.candidate_count)
     if firsts := [next(group) for _, group in groupby(counted, lambda level: level.plan)]:
         later = "".join(f", then {level.plan} from level {level.k}" for level in firsts[1:])
@@ -54,6 +63,7 @@ def advise(job: Job, search: Search, levels: list[Level], rule_count: int) -> No
 
 
 def write_statements(job: Job) -> None:
+    """Makes <run>_statements from the log."""
     table = job.writer.table("statements", _STATEMENTS)
     rows = [
         (seq, each.step, job.writer.with_real_names(each.sql), each.row_count, each.seconds)

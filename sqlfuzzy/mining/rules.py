@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from sqlfuzzy.counting.level import Level, itemset_layout
-from sqlfuzzy.datasets.materialized import Data
+from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.engines.render import Ident, Sql, numbered
 from sqlfuzzy.mining.search import Search
 from sqlfuzzy.model.errors import LimitError
+from sqlfuzzy.model.manifest import Evidence
 from sqlfuzzy.model.terms import TOLERANCE, with_tolerance
 from sqlfuzzy.store.job import Job
 
@@ -35,6 +36,7 @@ class Rules(NamedTuple):
 
 
 def number_itemsets(job: Job, levels: list[Level]) -> Itemsets:
+    """Makes <run>_itemset_keys, which numbers the itemsets of all levels."""
     levels = [level for level in levels if level.frequent_count or level.k == 1]
     longest = levels[-1].k
     if sum(level.frequent_count for level in levels) >= MAX_ITEMSETS:
@@ -47,21 +49,21 @@ def number_itemsets(job: Job, levels: list[Level]) -> Itemsets:
     return Itemsets(keys, count, longest, sum(level.k * level.frequent_count for level in levels[1:]))
 
 
-def find_rules(job: Job, data: Data, search: Search, itemsets: Itemsets) -> Sql:
+def find_rules(job: Job, data: Materialized, search: Search, itemsets: Itemsets) -> Sql:
     """A SELECT of the rules, in no order.
 
     Items move to the right side one at a time. Confidence only falls as they move, so a failed rule ends there.
     """
     job.progress(f"rules from {itemsets.count:,} itemsets")
-    render, most = job.db.render, job.settings.max_rules
-    widest = min(itemsets.longest - 1, search.max_consequent or itemsets.longest)
+    render, max_rules = job.db.render, job.settings.max_rules
+    max_consequent = min(itemsets.longest - 1, search.max_consequent or itemsets.longest)
     items = data.items_table if search.one_sided else None
     confident = {
-        "least": None if search.min_confidence is None else with_tolerance(search.min_confidence),
+        "min_confidence": None if search.min_confidence is None else with_tolerance(search.min_confidence),
         "above_base": 1 + TOLERANCE,
     }
     subsets = render("store/subsets", keys=itemsets.keys, longest=itemsets.longest, items=items)
-    if widest > 1:
+    if max_consequent > 1:
         table, _ = job.writer.work_table("subsets", _SUBSETS, subsets)
         job.writer.index(table, [Sql("itemset")])
         job.writer.index(table, [Sql("rest"), Sql("item")])
@@ -72,30 +74,39 @@ def find_rules(job: Job, data: Data, search: Search, itemsets: Itemsets) -> Sql:
     select = render(
         "mining/rules/one_item_consequents", subsets=subsets, keys=itemsets.keys, longest=itemsets.longest, **confident
     )
-    stray = items if job.settings.consequent_only else None
-    if widest <= 1 and itemsets.splits <= most:  # nothing to extend and no need to count, so nothing to store
-        return render("mining/rules/all_splits", splits=[render.sql.subquery(select)], itemsets=itemsets, items=stray)
+    one_sided_items = items if job.settings.consequent_only else None
+    if (
+        max_consequent <= 1 and itemsets.splits <= max_rules
+    ):  # nothing to extend and no need to count, so nothing to store
+        return render(
+            "mining/rules/all_splits", splits=[render.sql.subquery(select)], itemsets=itemsets, items=one_sided_items
+        )
     while True:
-        capped = render.sql.limit(select, most - found + 1)
+        capped = render.sql.limit(select, max_rules - found + 1)
         split, count = job.writer.work_table("splits", {**SPLIT, "last_item": "integer"}, capped)
         splits.append(split)
         found += count
-        if found > most:
+        if found > max_rules:
             narrower = "set --max-consequent 1, " if len(splits) > 1 else ""
             raise LimitError(
-                f"The {itemsets.count:,} frequent itemsets give more than {most:,} rules. Raise --min-confidence or "
-                f"--min-support, lower --max-length, {narrower}or raise --max-rules."
+                f"The {itemsets.count:,} frequent itemsets give more than {max_rules:,} rules. Raise "
+                f"--min-confidence or --min-support, lower --max-length, {narrower}or raise --max-rules."
             )
-        if count == 0 or len(splits) >= widest:
+        if count == 0 or len(splits) >= max_consequent:
             break
         select = render("mining/rules/longer_consequents", splits=split, subsets=table, **confident)
 
-    return render("mining/rules/all_splits", splits=splits, itemsets=itemsets, items=stray)
+    return render("mining/rules/all_splits", splits=splits, itemsets=itemsets, items=one_sided_items)
 
 
-def number_rules(job: Job, select: Sql) -> Rules:
-    keys = job.writer.table("rule_keys", {"rule": "integer", **SPLIT})
-    return Rules(
-        keys,
-        job.db.run("mining/rules/number_rules", keys=keys, select=select, columns=SPLIT, max_itemsets=MAX_ITEMSETS),
-    )
+def rule_layout(evidence: Evidence) -> dict[str, str]:
+    """The columns of a SELECT of rules."""
+    return SPLIT | {"sample_size": "double"} if evidence.by_rule else SPLIT
+
+
+def number_rules(job: Job, select: Sql, evidence: Evidence) -> Rules:
+    """Makes <run>_rule_keys, which numbers the rules by falling lift."""
+    layout = rule_layout(evidence)
+    keys = job.writer.table("rule_keys", {"rule": "integer", **layout})
+    count = job.db.run("mining/rules/number_rules", keys=keys, select=select, columns=layout, max_itemsets=MAX_ITEMSETS)
+    return Rules(keys, count)

@@ -18,6 +18,7 @@ class Evidence:
     sample_size: float  # how many rows of equal weight that is worth
     tried: float  # the number of rules that were tried
     under_product: bool  # the supports are those of the product t-norm
+    by_rule: bool = False  # each rule has a `sample_size` of its own, from the weights of its rows
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,14 @@ class StoredRelation:
     columns: list[Column]
 
 
+@dataclass(frozen=True)
+class Finding:
+    """A rule of the short list."""
+
+    rule: int
+    p_value: float | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
     """A finished run's settings, counts and source. A field that format 1 lacks has a default."""
@@ -57,6 +66,7 @@ class Manifest:
     levels: list[LevelSummary]
     seconds: float
     notes: list[str]
+    findings: tuple[Finding, ...] | None = None  # None if they follow from the stored supports alone
     # For a table: the mined columns, a SELECT of their values, and each pair in which one column fixes the other.
     attributes: tuple[Attribute, ...] = ()
     values_sql: str = ""

@@ -9,6 +9,8 @@ from typing import Any, Literal, NamedTuple
 TOLERANCE = 1e-9
 # Every number in a term is smaller than this, which keeps the distance between two break points finite.
 MAX_MAGNITUDE = 1e300
+# From here on, a double cannot tell neighbouring integers apart.
+MAX_EXACT_INTEGER = 2**53
 HEDGES = ("very", "somewhat", "not")
 DATE_PARTS = ("year", "quarter", "month", "day", "weekday", "hour", "minute")
 # The degree at each break point. A curve is linear between its break points and level beyond its ends.
@@ -19,6 +21,7 @@ Point = tuple[float, float]
 
 
 def with_tolerance(minimum: float) -> float:
+    """A minimum, lowered by the rounding that it forgives."""
     return minimum * (1 - TOLERANCE)
 
 
@@ -26,7 +29,7 @@ def as_text(value: object) -> str:
     """A value as a category's name: true or false, a number with no trailing zeros, or the text itself."""
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+    if isinstance(value, float) and value.is_integer() and abs(value) <= MAX_EXACT_INTEGER:
         return str(int(value))
     return str(value)
 
@@ -42,6 +45,8 @@ class Segment(NamedTuple):
 
 @dataclass(frozen=True)
 class Term:
+    """A named membership function."""
+
     name: str
     shape: str
     arguments: tuple[Any, ...] = ()
@@ -85,6 +90,7 @@ class Term:
 
 
 def category(value: str | float) -> Term:
+    """The term that is 1 at this value alone."""
     return Term(as_text(value), "values", (value,))
 
 
@@ -107,6 +113,11 @@ class Attribute:
     terms: tuple[Term, ...] = ()
     mode: Literal["terms", "categories", "auto"] = "terms"
     reads: Literal["number", "text"] = "number"
+
+    @property
+    def has_degrees(self) -> bool:
+        """Whether a term takes the column's own values as its degrees."""
+        return any(term.shape == "degree" for term in self.terms)
 
 
 @dataclass(frozen=True)

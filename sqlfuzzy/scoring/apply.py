@@ -2,21 +2,20 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sqlfuzzy.datasets.table.rows import check_degrees
+from sqlfuzzy.datasets.kinds import open_dataset
 from sqlfuzzy.engines.database import Database, Row
 from sqlfuzzy.engines.render import Ident, Sql
-from sqlfuzzy.engines.scratch import read_once
 from sqlfuzzy.mining.findings import short_list
 from sqlfuzzy.model import names
 from sqlfuzzy.model.columns import Column
 from sqlfuzzy.model.errors import DatabaseError, InputError, LimitError
 from sqlfuzzy.model.filters import Scoring
 from sqlfuzzy.model.records import Results, Rule
-from sqlfuzzy.scoring.new_rows import NewValues, with_rows
-from sqlfuzzy.scoring.prediction import outcomes
+from sqlfuzzy.scoring.new_rows import with_rows
+from sqlfuzzy.scoring.prediction import outcomes, probability_columns
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.sources.source import Source
 from sqlfuzzy.store.catalog import Catalog
@@ -61,27 +60,27 @@ class Scores:
 
 
 def apply(run: StoredRun, source: Source, table: object, chosen: Any, scoring: Scoring) -> Scores:
-    """`chosen` is None for the short list, or else rules or their numbers."""
+    """Scores `table` into a new table. `chosen` is rules or their numbers, or None for the short list."""
     db = run.db
     if scoring.key is None or scoring.into is None:
         raise InputError("apply needs --key, the column that names a row, and --into, the table to make.")
     name = _free_name(db, scoring.into)
     rules = _rules(run, chosen)
-    predicted = outcomes(run, rules) if scoring.predict else None
-    key, layout = scoring.key, _SCORES if predicted is None else _PREDICTIONS
+    key, layout = scoring.key, _SCORES
+    context: dict[str, Any] = {"rules": rules, "norm": run.tnorm}
+    if scoring.predict:
+        context |= _prediction(run, rules)
+        layout = _PREDICTIONS | dict.fromkeys(context["probabilities"], "double")
+    items = list(dict.fromkeys(item for rule in rules for item in rule.antecedent))
 
     def score(relation: Relation) -> tuple[str, ...]:
         column = relation.column(key)
-        new = NewValues(run, relation, column, list(dict.fromkeys(item for r in rules for item in r.antecedent)))
-        matched = [replace(rule, antecedent=tuple(new.items[item] for item in rule.antecedent)) for rule in rules]
-        with read_once(db, new.select) as values:
-            check_degrees(db, values, new.attributes)
-            context = {"values": values, "rules": matched, "norm": run.tnorm}
-            if predicted is None:
-                select = db.render("scoring/scores", zeros=scoring.zeros, **context)
+        with open_dataset(run, relation, column).read(items) as records:
+            if scoring.predict:
+                _check_keys(db, records.values, column)
+                select = db.render("scoring/predictions", values=records.values, items=items, **context)
             else:
-                _check_keys(db, values, column)
-                select = db.render("scoring/predictions", items=new.items.values(), outcomes=predicted, **context)
+                select = db.render("scoring/scores", values=records.values, zeros=scoring.zeros, **context)
             _create(db, name, column, layout, select)
         return relation.notes
 
@@ -92,6 +91,16 @@ def apply(run: StoredRun, source: Source, table: object, chosen: Any, scoring: S
     counts.sort(key=lambda row: (row[1] or "", places[row[0]]))
     tallies = [Tally(by_number.get(number), term, int(count)) for number, term, count in counts]
     return Scores(".".join(name.parts), ["key", *layout], list(notes), rules, tallies, name, source.open)
+
+
+def _prediction(run: StoredRun, rules: list[Rule]) -> dict[str, Any]:
+    """What the template of predictions needs. `wanted` is the place of any term that --target names."""
+    choices = outcomes(run, rules)
+    wanted = None
+    if run.target_term is not None:
+        wanted = [choice.term for choice in choices].index(run.target_term)
+    probabilities = probability_columns(choices, run.db.dialect.max_name_length)
+    return {"outcomes": choices, "wanted": wanted, "probabilities": probabilities}
 
 
 def _rules(run: StoredRun, chosen: Any) -> list[Rule]:
@@ -133,7 +142,7 @@ def _check_keys(db: Database, values: Ident | Sql, key: Column) -> None:
 
 
 def _create(db: Database, name: Ident, key: Column, layout: dict[str, str], select: Sql) -> None:
-    """In one statement where the engine can, so that the table is whole or absent even if this process is killed."""
+    """Makes the table: in one statement where the engine can, so that it is whole or absent even after a kill."""
     if db.dialect.has_create_as:
         db.run("engines/statements/create_as", name=name, select=select)
         return

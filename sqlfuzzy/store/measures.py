@@ -1,34 +1,48 @@
 """The measures of a rule, as SQL. sql/measures.sql.j2 defines them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
+from sqlfuzzy.engines.database import Database
 from sqlfuzzy.engines.render import Ident, Renderer, Sql
 from sqlfuzzy.model import names
+from sqlfuzzy.model.chunks import chunks
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.manifest import Evidence
 
 # Where these are NULL they are infinite.
 UNBOUNDED = ("conviction", "odds_ratio")
+_ROWS_IN_A_UNION = 200
 
 
-def effective_size(total: float, squares: float) -> float:
-    """Kish's, from the sums of the weights and of their squares. Survey weights must not pass for more evidence."""
-    return float(total) ** 2 / float(squares)
+class RuleCounts(NamedTuple):
+    """What the measures of a rule X ⇒ Y follow from."""
 
-
-def measures(render: Renderer, evidence: Evidence, support: Sql, antecedent: Sql, consequent: Sql) -> dict[str, Sql]:
-    found = render.exports("store/measures", s=support, x=antecedent, y=consequent, **vars(evidence))
-    return dict(found.measures)
+    support: float  # of X ∪ Y
+    antecedent_support: float
+    consequent_support: float
+    sample_size: float
 
 
 def stored_measures(render: Renderer, evidence: Evidence, holdout: Ident | None = None) -> dict[str, Sql]:
-    """The measures of `r`, a row of <run>_rule_keys."""
-    found = measures(render, evidence, *_supports("r"))
+    """The measures of `r`, a row of <run>_rule_keys, by name."""
+    found = _measures(render, evidence, "r")
     if holdout is not None:
-        held = measures(render, evidence, *_supports("h"))
+        held = _measures(render, evidence, "h")
         for name in ("support", "confidence", "lift"):
-            found[f"holdout_{name}"] = render("mining/holdout/measure", measure=held[name], holdout=holdout)
+            found[f"holdout_{name}"] = render("store/holdout_measure", measure=held[name], holdout=holdout)
     return found
+
+
+def measures_of(db: Database, evidence: Evidence, rules: Sequence[RuleCounts]) -> list[dict[str, float | None]]:
+    """The measures of rules that need not be stored, by name."""
+    measures = stored_measures(db.render, replace(evidence, by_rule=True))
+    return [
+        dict(zip(measures, row, strict=True))
+        for batch in chunks(rules, _ROWS_IN_A_UNION)
+        for row in db.query("store/measures_of", measures=measures, rules=batch)
+    ]
 
 
 def merit(render: Renderer, evidence: Evidence, known: Mapping[str, Sql], name: str) -> Sql:
@@ -45,5 +59,7 @@ def check_measure(render: Renderer, name: str, *, holdout: bool = False) -> None
     merit(render, evidence, stored_measures(render, evidence, Ident("holdout") if holdout else None), name)
 
 
-def _supports(alias: str) -> list[Sql]:
-    return [Sql(f"{alias}.{side}support") for side in ("", "antecedent_", "consequent_")]
+def _measures(render: Renderer, evidence: Evidence, alias: str) -> dict[str, Sql]:
+    s, x, y = (Sql(f"{alias}.{side}support") for side in ("", "antecedent_", "consequent_"))
+    sample_size = Sql(f"{alias}.sample_size") if evidence.by_rule else evidence.sample_size
+    return dict(render.exports("store/measures", s=s, x=x, y=y, evidence=evidence, sample_size=sample_size).measures)

@@ -24,6 +24,7 @@ def rule_columns(run: StoredRun) -> list[str]:
 
 
 def read_rules(run: StoredRun, filter: RuleFilter, numbers: Sequence[int] | None = None) -> Iterator[Rule]:
+    """The rules that pass the filter, among those with these numbers if any are given."""
     measures, rows = list(run.measures), read_rule_rows(run, filter, run.itemset, numbers)
     return (Rule(rule, left, right, dict(zip(measures, values, strict=True))) for rule, left, right, values in rows)
 
@@ -90,7 +91,8 @@ def _sort_key(run: StoredRun, name: str) -> Sql:
 
 
 def _minimums(run: StoredRun, filter: RuleFilter) -> list[tuple[Sql, float]]:
-    least = [("support", filter.min_support), ("confidence", filter.min_confidence), ("lift", filter.min_lift)]
+    """Each measure that the filter bounds, with its least value."""
+    minimums = [("support", filter.min_support), ("confidence", filter.min_confidence), ("lift", filter.min_lift)]
     for text in filter.at_least:
         name, _, number = text.partition("=")
         try:
@@ -99,20 +101,21 @@ def _minimums(run: StoredRun, filter: RuleFilter) -> list[tuple[Sql, float]]:
             value = float("nan")
         if not abs(value) < 1e200 or "p" in name.lower().replace("-", "_").split("_"):
             raise InputError(f"--at-least takes MEASURE=NUMBER, as in leverage=0.01, not {text!r}.")
-        least.append((name, value))
+        minimums.append((name, value))
     if filter.max_p_value is not None:
-        least.append(("p_value", -log(max(filter.max_p_value, 1e-300))))
+        minimums.append(("p_value", -log(max(filter.max_p_value, 1e-300))))
     return [
-        (_higher_is_better(run, name), value - abs(value) * TOLERANCE) for name, value in least if value is not None
+        (_higher_is_better(run, name), value - abs(value) * TOLERANCE) for name, value in minimums if value is not None
     ]
 
 
 def _improvement(run: StoredRun, filter: RuleFilter) -> dict[str, Any]:
+    """What the template needs to compare each rule with its simpler versions."""
     if filter.min_improvement is None and not filter.non_redundant:
         return {"improvement": None}
-    least = TOLERANCE if filter.min_improvement is None else filter.min_improvement - TOLERANCE
+    gain = TOLERANCE if filter.min_improvement is None else filter.min_improvement - TOLERANCE
     return {
-        "improvement": max(least, TOLERANCE) if filter.non_redundant else least,
+        "improvement": max(gain, TOLERANCE) if filter.non_redundant else gain,
         "with_base_rate": filter.min_improvement is not None,
         "subsets": run.subsets,
     }

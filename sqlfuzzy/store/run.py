@@ -1,34 +1,44 @@
 """A finished run in an open database: the names of its tables, and its items."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable
+from dataclasses import replace
 from functools import cached_property
+from typing import Self
 
 from sqlfuzzy.engines.database import Database, Row
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model import names
+from sqlfuzzy.model.manifest import Manifest
 from sqlfuzzy.model.settings import TNorm
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.store.catalog import Entry
 from sqlfuzzy.store.items import read_item
 from sqlfuzzy.store.measures import stored_measures
+from sqlfuzzy.store.writer import RunWriter
 
 
 class StoredRun:
-    def __init__(self, db: Database, entry: Entry) -> None:
-        self.db, self.entry, self.manifest = db, entry, entry.manifest
-        self.settings, self.longest, self.evidence = (
-            self.manifest.settings,
-            self.manifest.longest,
-            self.manifest.evidence,
-        )
+    """A run's manifest, and what to read its tables by."""
+
+    def __init__(self, db: Database, entry: Entry, table: Callable[[str], Ident] | None = None) -> None:
+        self.db = db
+        self.entry = entry
+        self.table = table or (lambda suffix: db.ident(f"{entry.name}_{suffix}"))
+        self.manifest = entry.manifest
+        self.settings = self.manifest.settings
+        self.longest = self.manifest.longest
+        self.evidence = self.manifest.evidence
         self.tnorm = TNorm.parse(self.settings.tnorm)
+        self.keys = self.table("itemset_keys")
+        self.rule_keys = self.table("rule_keys")
+        self._items: dict[int, Item] = {}
         # Format 1 took the connection's zone, and did not store it.
         db.use_timezone(self.settings.timezone if entry.format_version > 1 else None)
-        self.keys, self.rule_keys = self.table("itemset_keys"), self.table("rule_keys")
-        self._items: dict[int, Item] = {}
 
-    def table(self, suffix: str) -> Ident:
-        return self.db.ident(f"{self.entry.name}_{suffix}")
+    @classmethod
+    def unfinished(cls, writer: RunWriter, manifest: Manifest) -> Self:
+        """A run whose tables are filled, but do not have their real names yet."""
+        return cls(writer.db, replace(writer.entry, details=manifest.to_json()), writer.ident)
 
     @cached_property
     def measures(self) -> dict[str, Sql]:
@@ -37,6 +47,7 @@ class StoredRun:
 
     @cached_property
     def subsets(self) -> Sql:
+        """A SELECT of each itemset, one of its items, and the itemset of the rest."""
         return self.db.render("store/subsets", keys=self.keys, longest=self.longest, items=None)
 
     @cached_property
@@ -45,6 +56,7 @@ class StoredRun:
 
     @cached_property
     def frequent_item_rows(self) -> dict[int, Row]:
+        """The frequent items' rows of <run>_items, by number. They are parsed only when used."""
         return {
             row[0]: row for row in self.db.query("store/items", items=self.table("items"), frequent=self.table("f1"))
         }
@@ -52,6 +64,11 @@ class StoredRun:
     def itemset(self, numbers: Iterable[int]) -> tuple[Item, ...]:
         """The frequent items with these numbers. Zeros are padding."""
         return tuple([self._items.get(number) or self._read_item(number) for number in numbers if number])
+
+    def item_supports(self, columns: Container[int]) -> dict[Item, float]:
+        """The support of each frequent item of these columns, which are given by their numbers."""
+        rows = self.db.query("store/level", table=self.table("f1"), k=1)
+        return {self.itemset([number])[0]: float(support) for number, o, support in rows if o in columns}
 
     def _read_item(self, number: int) -> Item:
         item = self._items[number] = read_item(*self.frequent_item_rows[number])
@@ -64,6 +81,14 @@ class StoredRun:
     @property
     def weighted(self) -> bool:
         return self.settings.weight is not None
+
+    @property
+    def target_term(self) -> str | None:
+        """The term that --target COL=TERM names."""
+        if self.settings.target is None:
+            return None
+        column, term = names.column_and_term(self.settings.target, {item.column for item in self.all_items})
+        return term and self.matching(f"{column}={term}")[0].term
 
     def matching(self, text: str) -> list[Item]:
         """The items that COL or COL=TERM names."""

@@ -12,7 +12,7 @@ from generated import TNORMS, random_case
 import sqlfuzzy
 from sqlfuzzy.analysis.ranges import ranges_in
 from sqlfuzzy.analysis.recompute import Parts, item_parts, rule_select, select_from_parts
-from sqlfuzzy.datasets.values import reread
+from sqlfuzzy.datasets.kinds import open_dataset
 from sqlfuzzy.engines.render import Sql
 
 PAPER = {"spec": FIXTURES / "paper.toml", "min_support": 0.46, "min_confidence": 0.7}
@@ -51,8 +51,8 @@ def random_run(engine, seed, tnorm="product", weighted=False, **more):
 
 
 def plain_ranges(run):
-    with run._open() as stored, reread(stored, stored.all_items) as values:
-        return ranges_in(stored, values, stored.all_items)
+    with run._open() as stored, open_dataset(stored).read(stored.all_items) as records:
+        return ranges_in(stored, records.values, stored.all_items)
 
 
 def test_the_worked_example_in_plain_ranges(patients):

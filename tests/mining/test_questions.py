@@ -81,12 +81,12 @@ def test_top_by_lift_is_the_best_at_the_support_that_it_used(cli):
 
 @pytest.mark.parametrize("tnorm", ["product", "min"])
 def test_holdout(engine, tnorm):
-    """The column `n` has one item for each row, so C1's supports show which rows were mined."""
+    """The column `n` has one item for each row, so the notes on terms that match nothing show the held rows."""
     rows = [row | {"n": f"row {n}"} for n, row in enumerate(ROWS * 2)]
     engine.create("t", TYPES | {"n": str}, rows)
-    spec = {"columns": SPEC["columns"] | {"n": {"categories": True}}}
+    spec = {"columns": SPEC["columns"] | {"n": {"terms": {row["n"]: {"values": [row["n"]]} for row in rows}}}}
     run = sqlfuzzy.mine(engine.source, "t", spec=spec, holdout=0.4, tnorm=tnorm, max_length=3, min_support=0.07)
-    mined = {item.term for item in run.items() if item.column == "n"}
+    mined = {row["n"] for row in rows if not any(f"n is {row['n']}:" in note for note in run.notes)}
     train, test = ([row for row in rows if (row["n"] in mined) == side] for side in (True, False))
 
     assert run.rows == len(train)

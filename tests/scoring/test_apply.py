@@ -80,14 +80,17 @@ def test_predictions_follow_the_documented_sum(engine, target):
 
     found = run.apply("fresh", key="id", into="guesses", rule=rules, predict=True).read()
     assert [row[0] for row in found] == list(range(len(rows)))
-    for n, number, degree, predicted, probability in found:
+    for n, number, degree, predicted, probability, *each in found:
         pulls = {
             term: {rule.rule: weight(rule) * degrees[n, rule.rule] for rule in rules if rule.consequent[0].term == term}
             for term in rates
         }
         odds = {term: rate * math.exp(sum(pulls[term].values())) for term, rate in rates.items()}
         assert odds[predicted] == pytest.approx(max(odds.values()))
-        assert probability == pytest.approx(odds[predicted] / sum(odds.values()))
+        chances = {term: each_odds / sum(odds.values()) for term, each_odds in odds.items()}
+        assert probability == pytest.approx(chances[predicted if target == "y" else "a"])
+        columns = {f"probability_{term}": chance for term, chance in chances.items()}
+        assert dict(zip(found.columns[5:], each, strict=True)) == pytest.approx(columns)
         assert pulls[predicted].get(number, 0) == pytest.approx(max([0, *pulls[predicted].values()]))
         assert degree == pytest.approx(degrees.get((n, number), 0))
     assert len({row[3] for row in found}) > 1
@@ -243,3 +246,26 @@ def test_as_many_rules_as_the_limit_allows(engine, predict):
     for each in scores:
         found = dict(zip(scores.columns, each, strict=True))
         assert found["degree"] == pytest.approx(expected[found["key"], found["rule"]], abs=1e-9)
+
+
+def test_the_probability_is_that_of_the_targets_term_however_rare(duck):
+    rows = [
+        {"id": n, "risk": "high" if n < 100 else "low", "y": "yes" if n < 30 or n % 100 == 0 else "no"}
+        for n in range(1000)
+    ]
+    duck.create("t", {"id": int, "risk": str, "y": str}, rows)
+    scores = sqlfuzzy.mine(duck.source, target="y=yes").apply("t", key="id", into="s", predict=True).read().to_pandas()
+    assert set(scores.predicted) == {"no"}
+    assert set(scores.nlargest(100, "probability").key) == set(range(100))
+    assert scores.probability.tolist() == scores.probability_yes.tolist() == pytest.approx(1 - scores.probability_no)
+
+
+def test_each_term_has_a_column_whatever_its_name(engine):
+    terms = ["a", "A", "á", "x" * 300, 'q"uote ']
+    engine.create(
+        "t", {"id": int, "x": str, "y": str}, [{"id": n, "x": f"v{n % 5}", "y": terms[n % 5]} for n in range(100)]
+    )
+    run = sqlfuzzy.mine(engine.source, "t", target="y")
+    scores = run.apply("t", key="id", into="s", predict=True, rule=[1, 2]).read()
+    assert len(set(scores.columns[5:])) == 5
+    assert [sum(row[5:]) for row in scores] == pytest.approx([1] * 100)

@@ -33,17 +33,27 @@ class Items(NamedTuple):
 
 
 def write_items(job: Job, snapshot: Snapshot, spec: list[Attribute] | None) -> Items:
+    """Numbers the items, and writes the tables that turn lines into their degrees."""
     db, settings = job.db, job.settings
     by_name = (settings.columns, settings.exclude, settings.antecedent_only, settings.consequent_only)
-    if spec or any(by_name) or {settings.target, settings.quantity, settings.taxonomy} != {None}:
+    if (
+        spec
+        or any(by_name)
+        or any(each is not None for each in (settings.target, settings.quantity, settings.taxonomy))
+    ):
         items = _chosen_items(job, snapshot, spec)
     else:  # nothing is chosen, so the names need not leave the database
-        items = Items(job.writer.table("items", ITEMS_LAYOUT))
+        items = Items(job.writer.work_table("items", ITEMS_LAYOUT)[0])
         term = {"term": PRESENT.name, "definition": json.dumps(PRESENT.definition())}
         db.run("datasets/baskets/items", items=items.items, sold=snapshot.sold, **term)
-    job.writer.index(items.items, [Sql("item")])
-    _ready_to_join(job, items.items, "column_name")
+    index_items(job, items.items)
     return items
+
+
+def index_items(job: Job, items: Ident) -> None:
+    """Readies a table of items for joins by number and by name."""
+    job.writer.index(items, [Sql("item")])
+    _ready_to_join(job, items, "column_name")
 
 
 def choose(
@@ -90,8 +100,9 @@ def _chosen_items(job: Job, snapshot: Snapshot, spec: list[Attribute] | None) ->
         amounts = db.render("datasets/baskets/amounts", lines=snapshot.mined, quantity=True, ancestors=ancestors)
         attributes = quantities.with_terms(db, attributes, amounts, settings)
     items = make_items(attributes, settings, target)
-    tables = Items(job.writer.table("items", ITEMS_LAYOUT), ancestors)
-    db.insert(tables.items, (item_row(item, None) for item in items))
+    tables = Items(job.writer.work_table("items", ITEMS_LAYOUT)[0], ancestors)
+    with db.step(None):  # the log is stored, and must not name rare items
+        db.insert(tables.items, (item_row(item, None) for item in items))
     return tables if settings.quantity is None else _with_pieces(job, tables, items)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from sqlfuzzy.datasets.table.rows import Keep
+from sqlfuzzy.datasets.table.rows import StoreRows
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model.columns import Column
@@ -22,7 +22,7 @@ def fraction_names(db: Database, relation: Relation, column: Column) -> dict[flo
     """The names of the values in a column of items that are numbers, but not whole ones."""
     if column.kind not in ("number", "float") or column.written:
         return {}
-    rows = db.query("datasets/baskets/fractions", relation=relation.sql, column=column, most=MAX_FRACTIONS + 1)
+    rows = db.query("datasets/baskets/fractions", relation=relation.sql, column=column, limit=MAX_FRACTIONS + 1)
     if len(rows) > MAX_FRACTIONS:
         raise LimitError(
             f"The column {column.name!r} names items by more than {MAX_FRACTIONS} different fractions. If those are "
@@ -52,6 +52,7 @@ class Lines:
         quantity: str | None = None,
         weight: str | None = None,
     ) -> Self:
+        """Finds the columns by these names, and checks their kinds."""
         if basket is None or item is None:
             raise InputError("Baskets need both --basket and --item: the columns that name a line's basket and item.")
         asked = {"basket": basket, "item": item, "quantity": quantity, "weight": weight}
@@ -71,20 +72,26 @@ class Lines:
 
     @property
     def numbers(self) -> list[Sql]:
-        return [Sql("quantity")] * bool(self.quantity) + [Sql("weight")] * bool(self.weight)
+        """Those of `quantity` and `weight` that the lines have."""
+        return [Sql(role) for role, column in (("quantity", self.quantity), ("weight", self.weight)) if column]
+
+    @property
+    def column_names(self) -> list[str]:
+        return [column.name for column in (self.basket, self.item, self.quantity, self.weight) if column]
 
     @cached_property
     def _fractions(self) -> dict[float, str]:
         return fraction_names(self.db, self.relation, self.item)
 
     def select(self, *, compact: bool = False) -> Sql:
-        """With `compact`, an item that is a whole number stays one."""
+        """A SELECT of basket, item, quantity and weight. With `compact`, an item that is a whole number stays one."""
         columns = {"basket": self.basket, "item": self.item, "quantity": self.quantity, "weight": self.weight}
         return self.db.render(
             "datasets/baskets/lines", relation=self.relation.sql, compact=compact, fractions=self._fractions, **columns
         )
 
     def ranked(self, select: Sql, holdout: float | None, *, keep_names: bool) -> Sql:
+        """The same lines with each basket numbered by its name, and marked if --holdout sets it aside."""
         return self.db.render(
             "datasets/baskets/ranked",
             lines=select,
@@ -95,9 +102,10 @@ class Lines:
         )
 
     def usable(self, lines: Ident | Sql, held: int | None, names: Ident | Sql | None = None) -> Sql:
+        """The lines that have a basket and an item, on one side of the holdout."""
         return self.db.render("datasets/baskets/usable", lines=lines, others=self.numbers, held=held, names=names)
 
-    def live(self, holdout: float | None = None) -> Sql:
+    def over_source(self, holdout: float | None = None) -> Sql:
         """A SELECT of basket, name, quantity and weight over the source, for the baskets that are mined."""
         select = self.ranked(self.select(), holdout, keep_names=True) if holdout else self.select()
         return self.usable(self.db.render.sql.subquery(select), 0 if holdout else None)
@@ -106,7 +114,7 @@ class Lines:
 class Snapshot:
     """The lines, read once, so that every step sees the same ones."""
 
-    def __init__(self, lines: Lines, selection: Selection, keep: Keep, note: Callable[[str], None]) -> None:
+    def __init__(self, lines: Lines, selection: Selection, store: StoreRows, note: Callable[[str], None]) -> None:
         self.lines, db, holdout = lines, lines.db, selection.holdout
         for text in lines.relation.notes_for_names(lines.quantity, lines.weight):
             note(text)
@@ -117,17 +125,18 @@ class Snapshot:
         if holdout or not as_they_are:
             select = lines.ranked(select, holdout, keep_names=False)
         layout = {"basket": "bigint", "item": "text", **dict.fromkeys(map(str, lines.numbers), "double")}
-        self.stored = keep({**layout, "held": "integer"} if holdout else layout, select)
-        self.count = self._census(note)
+        self.stored = store({**layout, "held": "integer"} if holdout else layout, select)
+        self.count = self._check_lines(note)
         names = db.render("datasets/baskets/names", lines=self.stored, compact=compact)
-        self._names = keep({"item": "bigint", "name": "text"}, names) if compact else None
+        self._names = store({"item": "bigint", "name": "text"}, names) if compact else None
         self.sold = db.render("datasets/baskets/sold", names=self._names or db.render.sql.subquery(names))
         self.mined = self.part(0 if holdout else None)
 
     def part(self, held: int | None) -> Sql:
         return self.lines.usable(self.stored, held, self._names)
 
-    def _census(self, note: Callable[[str], None]) -> int:
+    def _check_lines(self, note: Callable[[str], None]) -> int:
+        """Returns the number of usable lines, and refuses or notes the others."""
         lines = self.lines
         [counts] = lines.db.query("datasets/baskets/census", lines=self.stored, quantity=lines.quantity)
         count, unusable, returns, missing, infinite = map(int, counts)

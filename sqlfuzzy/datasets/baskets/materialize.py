@@ -1,118 +1,169 @@
 """Fuzzy materialization of baskets: a row for each basket and item, and never a column for each item."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
-from sqlfuzzy.datasets.baskets.items import Items, write_items
+from sqlfuzzy.datasets.baskets.items import Items, index_items, write_items
 from sqlfuzzy.datasets.baskets.lines import Lines, Snapshot
 from sqlfuzzy.datasets.degrees import Holdings, slices
-from sqlfuzzy.engines.render import Ident, Sql
+from sqlfuzzy.datasets.materialized import MIN_RECORDS_TO_NAME, Materialized, lasting
+from sqlfuzzy.datasets.records import Records, Size
+from sqlfuzzy.engines.database import Database
+from sqlfuzzy.engines.render import Ident, Sql, numbered
 from sqlfuzzy.model.errors import InputError
-from sqlfuzzy.model.terms import Attribute
+from sqlfuzzy.model.terms import Attribute, Item
 from sqlfuzzy.sources.relation import Relation
+from sqlfuzzy.store.items import ITEMS_LAYOUT
 from sqlfuzzy.store.job import Job
-from sqlfuzzy.store.measures import effective_size
 
 
-@dataclass
-class Baskets:
-    """Fuzzified baskets, as the algorithm sees them."""
+@dataclass(kw_only=True)
+class MaterializedBaskets(Materialized):
+    unit = "basket"
+    default_min_support = 0.005
 
-    job: Job
     items: Items
     holdings: Holdings
-    sample_size: float
-    lines_sql: str
-    held: "Baskets | None" = None
-
-    def __post_init__(self) -> None:
-        self.items_table, self.is_crisp = self.items.items, self.items.is_crisp
-        self.row_count, self.total = self.holdings.basket_count, self.holdings.total
-        self.default_min_support = 0.005
-        self._apart: Ident | None = None
-        self.item_totals, _ = self.job.writer.work_table(
-            "sums",
-            {"i1": "integer", "o": "integer", "total": "double"},
-            self.job.db.render("datasets/baskets/item_totals", holdings=self.holdings, items=self.items_table),
-        )
+    held: tuple[Holdings, Size] | None  # what --holdout set aside
+    lines: Sql  # a SELECT of the mined lines that outlives the snapshot
 
     @property
     def degrees(self) -> Holdings:
         return self.holdings
 
-    def apart(self) -> Ident | None:
-        if self.items.ancestors and not self._apart:
-            select = self.job.db.render(
-                "datasets/baskets/apart", ancestors=self.items.ancestors, items=self.items_table
-            )
-            self._apart, _ = self.job.writer.work_table("apart", {"i1": "integer", "i2": "integer"}, select)
-            self.job.writer.index(self._apart, [Sql("i1"), Sql("i2")])
-        return self._apart
+    @property
+    def records(self) -> Records:
+        return HoldingRecords(self.job.db, self.holdings, self.size)
 
-    def held_out(self, frequent: set[int]) -> "Baskets | None":
-        return self.held
+    def held_out(self, items: set[int]) -> Self:
+        assert self.held is not None
+        return self._over(*self.held)
 
-    def details(self) -> dict[str, Any]:
-        return {"kind": "baskets", "lines_sql": self.lines_sql}
+    def with_squared_weights(self, items: set[int]) -> Self:
+        layout = _holdings_layout(self.holdings.fuzzy, weighted=True)
+        columns = [Sql(name) for name in layout if name != "weight"]
+        select = self.job.db.render("datasets/squared", relation=self.holdings.table, columns=columns)
+        table, _ = self.job.writer.work_table("holdings", layout, select)
+        size = self.size._replace(total=self.size.squares)
+        return self._over(self.holdings._replace(table=table, total=size.total), size)
+
+    def _over(self, holdings: Holdings, size: Size) -> Self:
+        return replace(self, holdings=holdings, size=size, item_totals=_item_totals(self.job, holdings, self.items))
+
+    def forbidden_pairs(self) -> Ident | None:
+        """An item and a group above it."""
+        if not self.items.ancestors:
+            return None
+        select = self.job.db.render("datasets/baskets/apart", ancestors=self.items.ancestors, items=self.items_table)
+        pairs, _ = self.job.writer.work_table("apart", {"i1": "integer", "i2": "integer"}, select)
+        self.job.writer.index(pairs, numbered("i", 2))
+        return pairs
+
+    def publish(self, frequent: Ident) -> Ident:
+        job = self.job
+        named = job.writer.table("items", ITEMS_LAYOUT)
+        context = {"items": self.items_table, "totals": self.item_totals, "frequent": frequent}
+        job.db.run("datasets/baskets/named_items", named=named, min_baskets=MIN_RECORDS_TO_NAME, **context)
+        index_items(job, named)
+        view = _degrees(job, self.items._replace(items=named), self.lines, with_degree=True)
+        job.writer.view_of_source("degrees", view, keep=job.settings.keep_view)
+        return named
+
+    def manifest_fields(self) -> dict[str, Any]:
+        return {"kind": "baskets", "lines_sql": str(self.lines)}
 
 
-def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> Baskets:
+class HoldingRecords(Records):
+    """Baskets given by their holdings. Those that hold none of the items asked for are not read."""
+
+    def __init__(self, db: Database, holdings: Holdings, size: Size) -> None:
+        super().__init__(db, holdings.weighted, size)
+        self._holdings = holdings
+
+    def degrees(self, items: Sequence[Item]) -> Sql:
+        return self.db.render("datasets/baskets/pivot", holdings=self._holdings, items=[item.item for item in items])
+
+
+def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> MaterializedBaskets:
+    """Reads the lines into a work table, numbers the items and the baskets, and stores each basket's degrees."""
     db, writer, settings = job.db, job.writer, job.settings
     lines = Lines.of(db, relation, settings.basket, settings.item, settings.quantity, settings.weight)
+    lines = replace(lines, relation=lasting(job, relation, lines.column_names))
     job.progress("reading the lines")
     snapshot = Snapshot(lines, settings, lambda layout, select: writer.work_table("lines", layout, select)[0], job.note)
     items = write_items(job, snapshot, spec)
-    live = lines.live(settings.holdout)
-    writer.view_of_source("degrees", _degrees(job, items, live, with_degree=True), keep=settings.keep_view)
-
-    baskets = Baskets(job, items, *_holdings(job, snapshot, items, snapshot.mined), str(live))
-    if settings.holdout:
-        baskets.held = Baskets(job, items, *_holdings(job, snapshot, items, snapshot.part(1)), str(live))
+    holdings, size = _holdings(job, snapshot, items, snapshot.mined)
+    held = _holdings(job, snapshot, items, snapshot.part(1)) if settings.holdout else None
     if isinstance(snapshot.stored, Ident):
         writer.drop(snapshot.stored)
-    return baskets
+    return MaterializedBaskets(
+        job=job,
+        relation=lines.relation,
+        size=size,
+        items_table=items.items,
+        item_totals=_item_totals(job, holdings, items),
+        is_crisp=items.is_crisp,
+        items=items,
+        holdings=holdings,
+        held=held,
+        lines=lines.over_source(settings.holdout),
+    )
+
+
+def _item_totals(job: Job, holdings: Holdings, items: Items) -> Ident:
+    layout = {"i1": "integer", "o": "integer", "total": "double", "baskets": "bigint"}
+    select = job.db.render("datasets/baskets/item_totals", holdings=holdings, items=items.items)
+    return job.writer.work_table("sums", layout, select)[0]
 
 
 def _degrees(job: Job, items: Items, lines: Sql, *, with_degree: bool) -> Sql:
-    amounts = job.db.render(
-        "datasets/baskets/amounts", lines=lines, quantity=bool(items.pieces), ancestors=items.ancestors
-    )
-    return job.db.render("datasets/baskets/degrees", amounts=amounts, with_degree=with_degree, **items._asdict())
+    """A SELECT of basket, item and degree. Without `with_degree`, degrees that are all 1 are left out."""
+    render = job.db.render
+    amounts = render("datasets/baskets/amounts", lines=lines, quantity=bool(items.pieces), ancestors=items.ancestors)
+    return render("datasets/baskets/degrees", amounts=amounts, with_degree=with_degree, **items._asdict())
 
 
-def _holdings(job: Job, snapshot: Snapshot, items: Items, lines: Sql) -> tuple[Holdings, float]:
-    """Numbers the baskets and stores their degrees. Also returns how many baskets the evidence is worth."""
+def _holdings_layout(fuzzy: bool, weighted: bool) -> dict[str, str]:
+    layout = {"b": "integer", "item": "integer"}
+    if fuzzy:
+        layout["degree"] = "double"
+    if weighted:
+        layout["weight"] = "double"
+    return layout
+
+
+def _holdings(job: Job, snapshot: Snapshot, items: Items, lines: Sql) -> tuple[Holdings, Size]:
+    """Numbers the baskets of these lines, and stores their degrees."""
     db, writer = job.db, job.writer
     weighted, fuzzy = snapshot.lines.weight is not None, not items.is_crisp
-    weight = {"weight": "double"} if weighted else {}
     in_order = len(slices(job, snapshot.count, snapshot.count)) > 1
     select = db.render("datasets/baskets/baskets", lines=lines, weighted=weighted, in_order=in_order)
-    baskets, count = writer.work_table("baskets", {"basket": "bigint", "b": "integer", **weight}, select)
+    layout = {"basket": "bigint", "b": "integer"} | ({"weight": "double"} if weighted else {})
+    baskets, count = writer.work_table("baskets", layout, select)
     if not count:
         raise InputError(f"--holdout {job.settings.holdout} leaves no baskets to mine, or none to test on.")
     writer.index(baskets, [Sql("basket")])
-    total, sample_size = _weigh(job, baskets) if weighted else (float(count), float(count))
+    size = _weigh(job, baskets, count) if weighted else Size.unweighted(count)
 
-    def of_slice(slice: range | None) -> Sql:
-        numbered = db.render(
-            "datasets/baskets/numbered", lines=lines, baskets=baskets, slice=slice, quantity=items.pieces
-        )
-        degrees = _degrees(job, items, numbered, with_degree=False)
+    def of_slice(part: range | None) -> Sql:
+        some = db.render("datasets/baskets/numbered", lines=lines, baskets=baskets, slice=part, quantity=items.pieces)
+        degrees = _degrees(job, items, some, with_degree=False)
         return db.render("datasets/baskets/holdings", degrees=degrees, fuzzy=fuzzy, weights=weighted and baskets)
 
-    layout = {"b": "integer", "item": "integer", **({"degree": "double"} if fuzzy else {}), **weight}
     first, *others = slices(job, count, snapshot.count)
-    table, size = writer.work_table("holdings", layout, of_slice(first))
-    size += sum(db.run("engines/statements/insert", table=table, select=of_slice(each)) for each in others)
+    table, line_count = writer.work_table("holdings", _holdings_layout(fuzzy, weighted), of_slice(first))
+    for part in others:
+        line_count += db.run("engines/statements/insert", table=table, select=of_slice(part))
     if others:
         writer.drop(baskets)
-    return Holdings(table, size, count, total, fuzzy, weighted), sample_size
+    return Holdings(table, line_count, count, size.total, fuzzy, weighted), size
 
 
-def _weigh(job: Job, baskets: Ident) -> tuple[float, float]:
+def _weigh(job: Job, baskets: Ident, count: int) -> Size:
     job.writer.index(baskets, [Sql("b")])
     [(bad, total, squares)] = job.db.query("datasets/weights", relation=baskets)
     if bad or not squares:
         fault = f"is empty, negative, infinite or not the same on every line in {bad:,}" if bad else "is 0 in all"
         raise InputError(f"The weight {job.settings.weight!r} {fault} of the baskets.")
-    return float(total), effective_size(total, squares)
+    return Size(count, float(total), float(squares))

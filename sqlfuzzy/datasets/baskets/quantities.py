@@ -78,7 +78,7 @@ def _automatic(db: Database, amounts: Sql, selection: Selection) -> dict[str, tu
 
 
 def _categories(db: Database, amounts: Sql, wanted: Collection[str]) -> dict[str, tuple[Term, ...]]:
-    rows = db.query("datasets/baskets/quantities", amounts=amounts, most=MAX_CATEGORIES + 1)
+    rows = db.query("datasets/baskets/quantities", amounts=amounts, limit=MAX_CATEGORIES + 1)
     if len(rows) > MAX_CATEGORIES:
         raise LimitError(f"The items come in more than {MAX_CATEGORIES:,} quantities, the limit for categories.")
     terms = defaultdict(list)

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from sqlfuzzy.datasets.suggestion.statistics import MAX_CATEGORIES, Categories, Distribution
 from sqlfuzzy.datasets.table.rows import Rows
 from sqlfuzzy.model.settings import Selection
-from sqlfuzzy.model.terms import Attribute, Term, category, category_order
+from sqlfuzzy.model.terms import MAX_EXACT_INTEGER, Attribute, Term, category, category_order
 
 FEW_INTEGERS = 10
 FEW_NUMBERS = 3
 MANY_CATEGORIES = 1000
-SPIKE = 0.3
+SPIKE = 0.3  # the share of the rows at one value from which it gets a term of its own
+WIDE_SPREAD = 1e9
 ROWS_TO_A_VALUE = 10
 # Fewer rows than this may all differ by chance.
 ENOUGH_ROWS = 20
@@ -34,26 +35,38 @@ _ID = re.compile(r"(?i:(^|[\W_])(id|key|uuid))$|[a-z](Id|ID)$|^[A-Z]ID$")
 
 
 class Choice(NamedTuple):
+    """What a column gets: these terms, a term for each value, or a reason why it is skipped."""
+
     terms: tuple[Term, ...] = ()
     categories: bool = False
     skipped: str | None = None
 
 
-def for_text(attribute: Attribute, found: Categories, rows: Rows) -> Choice:
-    distinct = len(found.totals)
+def for_text(found: Categories, rows: Rows) -> Choice:
+    """The terms of a column of text."""
+    distinct = len(found.by_value)
     if distinct < 2:
         return _too_few(distinct)
     if distinct > MAX_CATEGORIES or (found.row_count >= ENOUGH_ROWS and distinct > 0.5 * found.row_count):
         return Choice(skipped="it looks like an identifier or free text")
     if distinct <= MANY_CATEGORIES:
         return Choice(categories=True)
-    common = [value for value, total in found.totals.items() if total >= rows.total / MANY_CATEGORIES]
+    common = [value for value, each in found.by_value.items() if each.total >= rows.total / MANY_CATEGORIES]
     if not common:
         return Choice(skipped=f"none of its {distinct:,} values is common")
     return Choice(tuple(map(category, sorted(common, key=category_order))))
 
 
+def are_long_codes(found: Distribution) -> bool:
+    """Whether the values are integers too long for a double, and not so spread out that their last digits are noise."""
+    if not found.values or max(-found.values[0], found.values[-1]) < MAX_EXACT_INTEGER:
+        return False
+    is_spread_out = found.values[-1] - found.values[0] > WIDE_SPREAD and found.distinct > found.row_count / 2
+    return not is_spread_out
+
+
 def for_numbers(attribute: Attribute, found: Distribution, rows: Rows, selection: Selection) -> Choice:
+    """The terms of a column of numbers."""
     if found.distinct < 2:
         return _too_few(found.distinct)
     if attribute.part in _PART_NAMES:
@@ -91,7 +104,7 @@ def _fuzzy_terms(found: Distribution, selection: Selection) -> tuple[Term, ...]:
         _intervals(labels, points, low, high, found.whole) if selection.crisp else _curves(labels, points, low, high)
     )
     bottom, top = (category(_plain(found.values[end])) for end in (0, -1))
-    return (*[bottom] * at_bottom, *terms, *[top] * at_top)
+    return (*([bottom] if at_bottom else []), *terms, *([top] if at_top else []))
 
 
 def _heavy_tail(found: Distribution) -> float:
@@ -126,7 +139,7 @@ def _spread(first: float, last: float, count: int) -> list[float]:
     return [first + (last - first) * n / (count - 1) for n in range(count)]
 
 
-def _rounded(points: list[float], least: float, most: float) -> list[float]:
+def _rounded(points: list[float], low: float, high: float) -> list[float]:
     """Each point as the roundest number in the data's range and within 5% of the way to its nearest neighbour."""
     gaps = [right - left for left, right in pairwise(points)]
     rounded = []
@@ -134,7 +147,7 @@ def _rounded(points: list[float], least: float, most: float) -> list[float]:
         slack = 0.05 * min(gaps[max(0, n - 1) : n + 1])
         coarsest = -math.floor(math.log10(max(abs(point), slack))) - 1
         near = (round(point, digits) for digits in range(coarsest, coarsest + 18))
-        rounded.append(next((value for value in near if abs(value - point) <= slack and least <= value <= most), point))
+        rounded.append(next((value for value in near if abs(value - point) <= slack and low <= value <= high), point))
     return rounded
 
 

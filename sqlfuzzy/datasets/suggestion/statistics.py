@@ -1,5 +1,7 @@
 """What the database reports about one column."""
 
+from typing import NamedTuple
+
 from sqlfuzzy.engines.database import Row
 from sqlfuzzy.model.terms import MAX_MAGNITUDE
 
@@ -7,13 +9,20 @@ GRID = 1000
 MAX_CATEGORIES = 100_000
 
 
+class Category(NamedTuple):
+    """How common one value is."""
+
+    total: float  # the sum of its rows' weights
+    rows: int
+
+
 class Categories:
-    """A column's values, each with the sum of its rows' weights, and how many rows have any."""
+    """A column's values, and how many rows have any."""
 
     def __init__(self, rows: list[Row]) -> None:
-        listed = [row for row in rows if isinstance(row[0], str) or abs(row[0]) < MAX_MAGNITUDE]
-        self.has_infinity = len(listed) < len(rows)
-        self.totals: dict[str | float, float] = {value: float(total) for value, total, _ in listed}
+        finite = [row for row in rows if isinstance(row[0], str) or abs(row[0]) < MAX_MAGNITUDE]
+        self.has_infinity = len(finite) < len(rows)
+        self.by_value: dict[str | float, Category] = {value: Category(float(total), n) for value, total, n in finite}
         self.row_count = sum(count for *_, count in rows)
 
 
@@ -28,5 +37,6 @@ class Distribution:
         self.whole = not fractions
 
     def quantile(self, share: float) -> float:
+        """The least value that this share of the rows does not exceed."""
         pairs = zip(self.values, self._up_to, strict=True)
         return next((value for value, up_to in pairs if up_to >= share - 1e-9), self.values[-1])

@@ -1,12 +1,28 @@
 """Chosen terms, as a line for people and as a spec."""
 
-from sqlfuzzy.model.errors import listing
+from collections.abc import Mapping
+
+from sqlfuzzy.datasets.materialized import MIN_RECORDS_TO_NAME
+from sqlfuzzy.datasets.suggestion.statistics import Category
 from sqlfuzzy.model.spec import SPEC_VERSION
 from sqlfuzzy.model.terms import Attribute, Term, as_text
+from sqlfuzzy.model.text import counted
+
+MAX_TERMS_IN_A_LINE = 12
 
 
-def describe(attribute: Attribute) -> str:
-    return listing(map(_in_brief, attribute.terms), most=12 if attribute.part else 8)
+def describe(attribute: Attribute, found: Mapping[tuple[str, str], Category]) -> str:
+    """A column's terms in a line. The run stores it, so it does not name rare categories."""
+    named = []
+    for term in attribute.terms:
+        category = found.get((attribute.name, term.name))
+        if category is None or category.rows >= MIN_RECORDS_TO_NAME:
+            named.append(_in_brief(term))
+    del named[MAX_TERMS_IN_A_LINE:]
+    others = len(attribute.terms) - len(named)
+    if not named:
+        return counted(others, "rare value")
+    return ", ".join(named) + (f" and {others:,} more" if others else "")
 
 
 def _in_brief(term: Term) -> str:
@@ -24,6 +40,7 @@ def _in_brief(term: Term) -> str:
 
 
 def write_spec(attributes: list[Attribute], comments: list[str]) -> str:
+    """The attributes as the TOML of a spec, below some comments."""
     import tomlkit
 
     document = tomlkit.document()

@@ -1,6 +1,7 @@
 """Matches a spec, or else the relation's own columns, to the columns that will be mined."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -8,7 +9,7 @@ from sqlfuzzy.model import names
 from sqlfuzzy.model.columns import Column
 from sqlfuzzy.model.errors import InputError, LimitError
 from sqlfuzzy.model.settings import Selection
-from sqlfuzzy.model.terms import Attribute, as_text
+from sqlfuzzy.model.terms import MAX_EXACT_INTEGER, Attribute, as_text
 from sqlfuzzy.sources.relation import Relation
 
 MAX_COLUMNS = 900
@@ -17,6 +18,8 @@ _KIND_WORDS = {"date": "dates", "timestamp": "dates and times", "time": "times o
 
 
 class Target(NamedTuple):
+    """What --target names: a column, and perhaps one of its terms."""
+
     column: str
     term: str | None
 
@@ -24,35 +27,31 @@ class Target(NamedTuple):
 def choose_attributes(
     relation: Relation, spec: list[Attribute] | None, selection: Selection, note: Callable[[str], None]
 ) -> tuple[list[Attribute], Target | None]:
-    for text in relation.notes:
-        note(text)
+    """The attributes to mine, and the target among them. Terms that are left to the data are not yet filled in."""
     columns = [column.name for column in relation.columns]
     if spec is None:
         weight = relation.column(selection.weight).name if selection.weight else None
         spec = [Attribute(name, name, mode="auto") for name in columns if name != weight]
     attributes = [part for attribute in spec for part in _with_parts(attribute, relation)]
-    taken = [attribute.name for attribute in attributes]
-    if twice := [name for name in taken if taken.count(name) > 1]:
-        raise InputError(f"Two columns would be named {twice[0]!r}. Rename one, or give a spec.")
+    for name, count in Counter(attribute.name for attribute in attributes).items():
+        if count > 1:
+            raise InputError(f"Two columns would be named {name!r}. Rename one, or give a spec.")
 
-    known = dict.fromkeys([*taken, *columns])
-    wanted = names.resolve_list("column", selection.columns, known)
-    unwanted = names.resolve_list("column", selection.exclude, known)
+    known = dict.fromkeys([*(attribute.name for attribute in attributes), *columns])
     target = Target(*names.column_and_term(selection.target, known)) if selection.target is not None else None
-    for name in wanted:
-        if not any(name in (each.name, each.source) for each in attributes):
-            raise InputError(f"The column {name!r} is the weight, or is not in the spec, so it cannot be mined.")
+    selected = _selected(attributes, selection, known, target)
+    # A note on a column may quote one of its cells, so those on columns that are left out go too.
+    left_out = tuple(f"{name}: " for name in set(columns) - {each.source for each in selected})
+    for text in relation.notes:
+        if not text.startswith(left_out):
+            note(text)
     chosen = []
-    for each in attributes:
-        spoken = {each.name, each.source}
-        asked = not wanted or spoken & {*wanted, target.column if target else None}
-        if not asked or spoken & set(unwanted):
-            continue
-        column = relation.column(each.source)
-        if column.kind == "other" and each.mode == "auto":
-            note(f"{each.name}: skipped, as it holds no plain values")
+    for attribute in selected:
+        column = relation.column(attribute.source)
+        if column.kind == "other" and attribute.mode == "auto":
+            note(f"{attribute.name}: skipped, as it holds no plain values")
         else:
-            chosen.append(replace(each, reads=reading(each, column)))
+            chosen.append(_as_read(attribute, column))
     if target and target.column not in [each.name for each in chosen]:
         parts = [each.name for each in chosen if each.source == target.column]
         advice = f"Name one of its parts: {', '.join(parts)}." if parts else "Check the spec and --exclude."
@@ -64,7 +63,31 @@ def choose_attributes(
     return chosen, target
 
 
+def _selected(
+    attributes: list[Attribute], selection: Selection, known: Collection[str], target: Target | None
+) -> list[Attribute]:
+    """The attributes that --columns and --exclude leave. Either may name an attribute or its source column."""
+    wanted = set(names.resolve_list("column", selection.columns, known))
+    unwanted = set(names.resolve_list("column", selection.exclude, known))
+    for name in sorted(wanted - {name for each in attributes for name in (each.name, each.source)}):
+        raise InputError(f"The column {name!r} is the weight, or is not in the spec, so it cannot be mined.")
+    if wanted and target:
+        wanted.add(target.column)
+    if wanted:
+        attributes = [each for each in attributes if wanted & {each.name, each.source}]
+    return [each for each in attributes if not unwanted & {each.name, each.source}]
+
+
+def _as_read(attribute: Attribute, column: Column) -> Attribute:
+    """The attribute with `reads` set. Where it reads text, the values that its terms list become text too."""
+    if reading(attribute, column) == "number":
+        return replace(attribute, reads="number")
+    terms = tuple(replace(term, arguments=tuple(map(as_text, term.arguments))) for term in attribute.terms)
+    return replace(attribute, reads="text", terms=terms)
+
+
 def _with_parts(attribute: Attribute, relation: Relation) -> list[Attribute]:
+    """The attribute itself or, for a date or time with automatic terms, one for each of its parts."""
     column = relation.column(attribute.source)
     attribute = replace(attribute, source=column.name)
     if attribute.mode != "auto" or attribute.part or column.kind not in _AUTOMATIC_PARTS:
@@ -102,5 +125,14 @@ def reading(attribute: Attribute, column: Column) -> Literal["number", "text"]:
     words = [value for value in values if isinstance(value, str | bool)]
     if words and (curves or attribute.part):
         raise InputError(f"The terms of {attribute.name!r} compare numbers, so they cannot list {as_text(words[0])!r}.")
-    beyond_doubles = any(isinstance(value, int) and abs(value) > 2**53 for value in values)
-    return "number" if curves or (numeric and not words and not beyond_doubles) else "text"
+    too_long = [value for term in attribute.terms for value in term.arguments if _is_long_integer(value)]
+    if too_long and curves and (column.kind == "integer" or column.written):
+        raise InputError(
+            f"The terms of {attribute.name!r} name {too_long[0]}, which is too long to compare exactly with a range. "
+            "List such numbers with `values` alone, or subtract an offset with --query."
+        )
+    return "number" if curves or (numeric and not words and not too_long) else "text"
+
+
+def _is_long_integer(value: object) -> bool:
+    return isinstance(value, int) and abs(value) >= MAX_EXACT_INTEGER

@@ -2,14 +2,19 @@
 
 import re
 import unicodedata
+from collections.abc import Container
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
-from sqlfuzzy.datasets import degrees
+from sqlfuzzy.datasets.degrees import Table
 from sqlfuzzy.datasets.items import make_items
+from sqlfuzzy.datasets.materialized import MIN_RECORDS_TO_NAME, Materialized, lasting
+from sqlfuzzy.datasets.records import ValueRecords
 from sqlfuzzy.datasets.suggestion.choice import choose_terms
-from sqlfuzzy.datasets.table.rows import Rows
-from sqlfuzzy.engines.render import Ident
+from sqlfuzzy.datasets.table.attributes import choose_attributes
+from sqlfuzzy.datasets.table.rows import Rows, Snapshot
+from sqlfuzzy.engines.database import Layout
+from sqlfuzzy.engines.render import Ident, Sql, numbered
 from sqlfuzzy.model.chunks import chunks
 from sqlfuzzy.model.terms import Attribute, Item
 from sqlfuzzy.sources.relation import Relation
@@ -19,65 +24,96 @@ from sqlfuzzy.store.job import Job
 _SIGNS = {ord("<"): "_lt_", ord(">"): "_gt_", ord("="): "_eq_"}
 
 
-@dataclass
-class Table:
-    """A fuzzified table, as the algorithm and the counting plans see it."""
+@dataclass(kw_only=True)
+class MaterializedTable(Materialized):
+    unit = "row"
+    default_min_support = 0.05
 
-    job: Job
-    rows: Rows
-    items: list[Item]  # item n is at n - 1
-    sums: dict[int, float]  # by item
-    items_table: Ident
-    item_totals: Ident
-    counted: set[int] | None = None  # the only items that may be frequent
-
-    def __post_init__(self) -> None:
-        self.row_count, self.total, self.sample_size = self.rows.count, self.rows.total, self.rows.sample_size
-        self.default_min_support = 0.05
-        self.is_crisp = all(item.definition.is_crisp for item in self.items)
+    table: Table
+    rare: Container[int]  # the items that are categories of too few rows to be named
 
     @property
-    def degrees(self) -> degrees.Table:
-        return degrees.Table(self.rows, self.items, self.sums, self.counted)
+    def degrees(self) -> Table:
+        return self.table
 
-    def held_out(self, frequent: set[int]) -> "Table | None":
-        if self.rows.held is None:
-            return None
-        items = [item for item in self.items if item.item in frequent]
-        sums = dict.fromkeys(self.sums, 0.0) | _item_sums(self.job, self.rows.held, items, {})
-        totals = _totals_table(self.job, items, sums)
-        return replace(self, rows=self.rows.held, sums=sums, item_totals=totals, counted=frequent)
+    @property
+    def records(self) -> ValueRecords:
+        return ValueRecords(self.job.db, self.table.rows.sql, self.table.rows.weighted, self.size)
 
-    def apart(self) -> None:
-        return None
+    def held_out(self, items: set[int]) -> Self:
+        assert self.table.rows.held is not None
+        return self._over(self.table.rows.held, items)
 
-    def details(self) -> dict[str, Any]:
-        attributes = tuple(replace(each, terms=(), mode="terms") for each in self.rows.attributes)
-        values_sql, fixes = str(self.rows.over_source), tuple(self.rows.fixes)
-        return {"kind": "table", "attributes": attributes, "values_sql": values_sql, "fixes": fixes}
+    def with_squared_weights(self, items: set[int]) -> Self:
+        rows, render = self.table.rows, self.job.db.render
+        select = render("datasets/squared", relation=rows.sql, columns=numbered("x", len(rows.attributes)))
+        size = rows.size._replace(total=rows.size.squares)
+        return self._over(replace(rows, sql=render.sql.subquery(select), size=size), items)
+
+    def _over(self, rows: Rows, numbers: set[int]) -> Self:
+        """Some of the same items over other rows."""
+        items = [item for item in self.table.items if item.item in numbers]
+        sums = dict.fromkeys(self.table.sums, 0.0) | _item_sums(self.job, rows, items, {})
+        table = Table(rows, self.table.items, sums, counted=numbers)
+        return replace(self, table=table, size=rows.size, item_totals=_totals_table(self.job, items, sums))
+
+    def publish(self, frequent: Ident) -> Ident:
+        db, writer, items = self.job.db, self.job.writer, self.table.items
+        if self.rare:
+            frequent_items = {number for number, *_ in db.query("store/level", table=frequent, k=1)}
+            items = [item for item in items if item.item in frequent_items or item.item not in self.rare]
+        # Past an engine's limit on columns, the view has the commonest items.
+        commonest = sorted(items, key=lambda item: -self.table.sums[item.item])[: db.dialect.max_columns]
+        columns = _degree_columns(sorted(commonest, key=lambda item: item.item), db.dialect.max_name_length)
+        items_table = writer.table("items", ITEMS_LAYOUT)
+        db.insert(items_table, [item_row(item, columns.get(item)) for item in items])
+        view = db.render("datasets/table/degrees_view", values=self.table.rows.over_source, columns=columns)
+        writer.view_of_source("degrees", view, keep=self.job.settings.keep_view)
+        return items_table
+
+    def manifest_fields(self) -> dict[str, Any]:
+        rows = self.table.rows
+        return {
+            "kind": "table",
+            "attributes": tuple(replace(each, terms=(), mode="terms") for each in rows.attributes),
+            "values_sql": str(rows.over_source),
+            "fixes": tuple(rows.dependencies),
+        }
 
 
-def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> Table:
+def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> MaterializedTable:
+    """Reads the rows into a work table, chooses the terms, and sums each item's degrees."""
     db, writer, settings = job.db, job.writer, job.settings
     job.progress("reading the rows")
-    rows, counted = choose_terms(
-        db, relation, spec, settings, lambda layout, select: writer.work_table("rows", layout, select)[0], job.note
-    )
-    items = make_items(rows.attributes, settings, rows.target)
+    attributes, target = choose_attributes(relation, spec, settings, job.note)
+    weight = [relation.column(settings.weight).name] if settings.weight else []
+    relation = lasting(job, relation, [*(attribute.source for attribute in attributes), *weight])
+
+    def store(layout: Layout, select: Sql) -> Ident:
+        return writer.work_table("rows", layout, select)[0]
+
+    rows, categories = choose_terms(Snapshot(db, relation, attributes, settings, target, store), spec, job.note)
+    items = make_items(rows.attributes, settings, target)
     job.progress(f"level 1: {len(items):,} candidates")
-    sums = _item_sums(job, rows, items, counted)
+    found = {item.item: categories[item.column, item.term] for item in items if (item.column, item.term) in categories}
+    sums = _item_sums(job, rows, items, {number: category.total for number, category in found.items()})
     for item in items:
-        if not sums[item.item] and item.definition.shape == "values" and spec is not None:
+        if not sums[item.item] and item.definition.shape == "values" and item.item not in found:
             job.note(f"No row has {item}: nothing in the column matches {list(item.definition.arguments)}.")
 
-    # Past an engine's limit on columns, the view has the commonest items.
-    commonest = sorted(items, key=lambda item: -sums[item.item])[: db.dialect.max_columns]
-    columns = _degree_columns(sorted(commonest, key=lambda item: item.item), db.dialect.max_name_length)
-    items_table = writer.table("items", ITEMS_LAYOUT)
-    db.insert(items_table, [item_row(item, columns.get(item)) for item in items])
-    view = db.render("datasets/table/degrees_view", values=rows.over_source, columns=columns)
-    writer.view_of_source("degrees", view, keep=settings.keep_view)
-    return Table(job, rows, items, sums, items_table, _totals_table(job, items, sums))
+    # The algorithm needs no names, so none enters the log before it is known which may be stored.
+    items_table, _ = writer.work_table("items", {"item": "integer", "o": "integer", "side": "text"})
+    db.insert(items_table, [(item.item, item.o, item.side) for item in items])
+    return MaterializedTable(
+        job=job,
+        relation=relation,
+        size=rows.size,
+        items_table=items_table,
+        item_totals=_totals_table(job, items, sums),
+        is_crisp=all(item.definition.is_crisp for item in items),
+        table=Table(rows, items, sums),
+        rare={number for number, category in found.items() if category.rows < MIN_RECORDS_TO_NAME},
+    )
 
 
 def _totals_table(job: Job, items: list[Item], sums: dict[int, float]) -> Ident:
@@ -86,24 +122,25 @@ def _totals_table(job: Job, items: list[Item], sums: dict[int, float]) -> Ident:
     return totals
 
 
-def _item_sums(job: Job, rows: Rows, items: list[Item], counted: dict[tuple[str, str], float]) -> dict[int, float]:
-    """Categories were summed when they were found; the other items are summed here."""
-    sums = {item.item: counted[item.column, item.term] for item in items if (item.column, item.term) in counted}
-    others = [item for item in items if item.item not in sums]
+def _item_sums(job: Job, rows: Rows, items: list[Item], known: dict[int, float]) -> dict[int, float]:
+    """The sum of each item's degrees, by its number. Those of categories are `known` from finding them."""
+    others = [item for item in items if item.item not in known]
+    sums = dict(known)
     with job.db.step("counting"):
-        for batch in chunks(others, job.db.dialect.max_aggregates):
-            [totals] = job.db.query("datasets/table/item_sums", rows=rows, items=batch)
+        batches = list(chunks(others, job.db.dialect.max_aggregates))
+        statements = [job.db.render("datasets/table/item_sums", rows=rows, items=batch) for batch in batches]
+        for batch, [totals] in zip(batches, job.db.fetch_all(statements), strict=True):
             sums.update((item.item, float(total)) for item, total in zip(batch, totals, strict=True))
     return sums
 
 
-def _degree_columns(items: list[Item], longest: int) -> dict[Item, str]:
+def _degree_columns(items: list[Item], max_length: int) -> dict[Item, str]:
     """Readable names, such as age_old, that need no quotes and differ on every engine."""
     columns: dict[Item, str] = {}
     taken = set()
     for item in items:
         plain = unicodedata.normalize("NFKD", f"{item.column}_{item.term}".translate(_SIGNS)).lower()
-        name = "_".join(re.findall(r"[a-z0-9]+", re.sub(r"[\u0300-\u036f]", "", plain)))[: longest - 10].rstrip("_")
+        name = "_".join(re.findall(r"[a-z0-9]+", re.sub(r"[\u0300-\u036f]", "", plain)))[: max_length - 10].rstrip("_")
         if not name[:1].isalpha():
             name = f"d_{name}".rstrip("_")
         # No other name has a double underscore.

@@ -1,8 +1,9 @@
 """The values that terms apply to: one column x1, x2, … for each attribute, as a number or as text."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from sqlfuzzy.datasets.records import Size
 from sqlfuzzy.datasets.table.attributes import Target
 from sqlfuzzy.engines.database import Database, Layout
 from sqlfuzzy.engines.render import Ident, Sql
@@ -10,32 +11,31 @@ from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.settings import Selection
 from sqlfuzzy.model.terms import Attribute
 from sqlfuzzy.sources.relation import Relation
-from sqlfuzzy.store.measures import effective_size
 
-# Stores a SELECT and returns what to read it by.
-Keep = Callable[[Layout, Sql], Ident | Sql]
+# Stores a SELECT, and returns what to read it by.
+StoreRows = Callable[[Layout, Sql], Ident | Sql]
 
 
 @dataclass(frozen=True)
 class Rows:
+    """The rows to mine."""
+
     sql: Ident | Sql  # follows FROM, and needs an alias
     attributes: list[Attribute]  # x1 is the first
     target: Target | None
     weighted: bool  # it has the column `weight`
-    count: int
-    total: float
-    sample_size: float
+    size: Size
     over_source: Sql  # a SELECT of the same rows that outlives the snapshot
     held: "Rows | None" = None  # the rows set aside by --holdout
-    fixes: Sequence[tuple[str, str]] = ()  # a column, and one whose value it fixes
+    dependencies: Sequence[tuple[str, str]] = ()  # a column, and one whose value it fixes
 
+    @property
+    def count(self) -> int:
+        return self.size.rows
 
-def values_select(db: Database, relation: Relation, attributes: Sequence[Attribute], weight: str | None) -> Sql:
-    weight_column = relation.column(weight) if weight else None
-    if weight_column and not weight_column.is_number:
-        raise InputError(weight_column.fault or f"--weight needs a column of numbers, not {weight_column.name!r}.")
-    values = [(attribute, relation.column(attribute.source)) for attribute in attributes]
-    return db.render("datasets/table/values", relation=relation.sql, values=values, weight=weight_column)
+    @property
+    def total(self) -> float:
+        return self.size.total
 
 
 class Snapshot:
@@ -48,64 +48,73 @@ class Snapshot:
         attributes: list[Attribute],
         selection: Selection,
         target: Target | None,
-        keep: Keep,
+        store: StoreRows,
     ) -> None:
         self.db, self.relation, self.selection, self.target = db, relation, selection, target
-        self._places = {attribute.name: o for o, attribute in enumerate(attributes, 1)}
+        self._store = store
+        self.read(attributes)
+
+    def read(self, attributes: list[Attribute]) -> None:
+        """Stores the values of these attributes, in the place of any that were read before."""
+        self.attributes = attributes
+        self._numbers = _numbers(attributes)
         layout = {f"x{o}": "double" if each.reads == "number" else "text" for o, each in enumerate(attributes, 1)}
-        layout |= {"weight": "double"} if selection.weight else {}
-        self._select = values_select(db, relation, attributes, selection.weight)
-        if selection.holdout:
-            self._select = db.render(
-                "datasets/table/split",
-                select=self._select,
-                layout=layout,
-                share=selection.holdout,
-                in_order=relation.in_order,
-            )
-            layout |= {"held": "integer"}
-        self._stored = keep(layout, self._select)
-        self._count()
-        check_degrees(db, self._stored, attributes)
-        self._sizes = {held: self._size(attributes, held) for held in self._counts}
+        if self.selection.weight:
+            layout["weight"] = "double"
+        self._select = self._values(attributes)
+        if share := self.selection.holdout:
+            context = {"layout": layout, "share": share, "in_order": self.relation.in_order}
+            self._select = self.db.render("datasets/table/split", select=self._select, **context)
+            layout["held"] = "integer"
+        self._stored = self._store(layout, self._select)
+        counts = self._count()
+        check_degrees(self.db, self._stored, attributes)
+        self._sizes = {held: self._size(held, count) for held, count in counts.items()}
 
     def rows(self, attributes: list[Attribute]) -> Rows:
         """The rows to mine, with some or all of the attributes, renumbered."""
-        return (
-            self._rows(attributes, 0, self._rows(attributes, 1)) if self.selection.holdout else self._rows(attributes)
-        )
+        if self.selection.holdout:
+            return replace(self._part(attributes, 0), held=self._part(attributes, 1))
+        return self._part(attributes, None)
 
-    def _rows(self, attributes: list[Attribute], held: int | None = None, beside: Rows | None = None) -> Rows:
-        subquery, weight = self.db.render.sql.subquery, self.selection.weight
+    def _part(self, attributes: list[Attribute], held: int | None) -> Rows:
+        subquery = self.db.render.sql.subquery
         if held is not None:
-            live = self._narrowed(subquery(self._select), attributes, self._places, held)
+            over_source = self._narrowed(subquery(self._select), attributes, self._numbers, held)
         else:  # it must not depend on columns that were skipped
-            live = values_select(self.db, self.relation, attributes, weight)
-            places = {attribute.name: o for o, attribute in enumerate(attributes, 1)}
-            live = self._narrowed(subquery(live), attributes, places, None) if self.target else live
-        sql, count = self._from(attributes, held), self._counts[held]
-        return Rows(sql, attributes, self.target, bool(weight), count, *self._sizes[held], live, beside)
+            over_source = self._values(attributes)
+            if self.target:
+                over_source = self._narrowed(subquery(over_source), attributes, _numbers(attributes), None)
+        weighted = bool(self.selection.weight)
+        return Rows(self._from(attributes, held), attributes, self.target, weighted, self._sizes[held], over_source)
+
+    def _values(self, attributes: list[Attribute]) -> Sql:
+        weight = self.relation.column(self.selection.weight) if self.selection.weight else None
+        if weight and not weight.is_number:
+            raise InputError(weight.fault or f"--weight needs a column of numbers, not {weight.name!r}.")
+        values = [(attribute, self.relation.column(attribute.source)) for attribute in attributes]
+        return self.db.render("datasets/table/values", relation=self.relation.sql, values=values, weight=weight)
 
     def _from(self, attributes: list[Attribute], held: int | None) -> Ident | Sql:
-        if held is None and not self.left_out and len(attributes) == len(self._places):
+        if held is None and not self.left_out and _numbers(attributes) == self._numbers:
             return self._stored
-        return self.db.render.sql.subquery(self._narrowed(self._stored, attributes, self._places, held))
+        return self.db.render.sql.subquery(self._narrowed(self._stored, attributes, self._numbers, held))
 
-    def _narrowed(self, relation: object, attributes: list[Attribute], places: dict[str, int], held: int | None) -> Sql:
+    def _narrowed(self, rows: object, attributes: list[Attribute], numbers: dict[str, int], held: int | None) -> Sql:
         return self.db.render(
             "datasets/table/narrowed",
-            relation=relation,
-            kept=[places[attribute.name] for attribute in attributes],
+            relation=rows,
+            kept=[numbers[attribute.name] for attribute in attributes],
             weighted=bool(self.selection.weight),
-            target=self.target and places[self.target.column],
+            target=self.target and numbers[self.target.column],
             held=held,
         )
 
-    def _count(self) -> None:
-        target, share = self.target and self._places[self.target.column], self.selection.holdout
-        [(everything, present, held)] = self.db.query(
-            "datasets/table/count", relation=self._stored, target=target, split=share
-        )
+    def _count(self) -> dict[int | None, int]:
+        """The number of rows that have a target: by the value of `held`, or under None where nothing is held out."""
+        target, share = self.target and self._numbers[self.target.column], self.selection.holdout
+        [counts] = self.db.query("datasets/table/count", relation=self._stored, target=target, split=share)
+        everything, present, held = counts
         if not everything:
             raise InputError(f"There are no rows to mine in {self.relation.label}.")
         if self.target and not present:
@@ -113,23 +122,28 @@ class Snapshot:
         if share and held in (0, present):
             raise InputError(f"--holdout {share} of {present:,} rows leaves none to {'mine' if held else 'test on'}.")
         self.left_out: int = everything - present  # for having no target
-        self._counts: dict[int | None, int] = {0: present - held, 1: held} if share else {None: present}
+        return {0: present - held, 1: held} if share else {None: present}
 
-    def _size(self, attributes: list[Attribute], held: int | None) -> tuple[float, float]:
-        """What sums are divided by, and how many rows the evidence is worth."""
-        if (weight := self.selection.weight) is None:
-            return float(self._counts[held]), float(self._counts[held])
-        [(bad, total, squares)] = self.db.query("datasets/weights", relation=self._from(attributes, held))
+    def _size(self, held: int | None, count: int) -> Size:
+        weight = self.selection.weight
+        if weight is None:
+            return Size.unweighted(count)
+        [(bad, total, squares)] = self.db.query("datasets/weights", relation=self._from(self.attributes, held))
         if bad:
             raise InputError(f"The weight {weight!r} is empty, negative or infinite in {bad:,} rows. See --where.")
         if not squares:
             raise InputError(f"The weight {weight!r} is 0 in every row.")
-        return float(total), effective_size(total, squares)
+        return Size(count, float(total), float(squares))
+
+
+def _numbers(attributes: list[Attribute]) -> dict[str, int]:
+    return {attribute.name: o for o, attribute in enumerate(attributes, 1)}
 
 
 def check_degrees(db: Database, relation: Ident | Sql, attributes: Sequence[Attribute]) -> None:
+    """Raises if a column that is declared as degrees has a value outside 0 to 1."""
     for o, attribute in enumerate(attributes, 1):
-        if any(term.shape == "degree" for term in attribute.terms):
+        if attribute.has_degrees:
             [(stray,)] = db.query("datasets/table/stray_degree", relation=relation, o=o)
             if stray is not None:
                 raise InputError(

@@ -1,4 +1,4 @@
-"""Finds columns that fix another, such as a name and its code. Rules between them say nothing."""
+"""Finds functional dependencies: columns that fix another, such as a name and its code."""
 
 from sqlfuzzy.datasets.table.rows import Rows
 from sqlfuzzy.engines.database import Database
@@ -10,7 +10,7 @@ SCREENED_ROWS = 2000
 MAX_COLUMNS = 60
 
 
-def find_fixes(db: Database, rows: Rows) -> list[tuple[str, str]]:
+def find_dependencies(db: Database, rows: Rows) -> list[tuple[str, str]]:
     """Pairs of a column of categories and a column that has one value within each of them."""
     names = dict(enumerate((attribute.name for attribute in rows.attributes), 1))
     if len(names) > MAX_COLUMNS:
@@ -25,7 +25,8 @@ def find_fixes(db: Database, rows: Rows) -> list[tuple[str, str]]:
     for first in (SCREENED_ROWS, None) if rows.count > SCREENED_ROWS else (None,):
         suspects = {o: others for o, others in suspects.items() if others}
         checks = [
-            db.render("datasets/suggestion/fixed_by", rows=rows, o=o, others=suspects[o], first=first) for o in suspects
+            db.render("datasets/suggestion/fixed_by", rows=rows, o=o, others=others, first=first)
+            for o, others in suspects.items()
         ]
         for (o, others), [varying] in zip(list(suspects.items()), db.fetch_all(checks), strict=True):
             suspects[o] = [other for other, varies in zip(others, varying, strict=True) if not varies]

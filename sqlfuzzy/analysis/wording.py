@@ -1,0 +1,124 @@
+"""An explanation as text for people."""
+
+import re
+from collections.abc import Iterator
+from textwrap import indent
+
+from sqlfuzzy.analysis.explanation import Example, Explanation
+from sqlfuzzy.analysis.ranges import in_plain_words
+from sqlfuzzy.model import terms
+from sqlfuzzy.model.records import in_words
+from sqlfuzzy.model.terms import Term
+from sqlfuzzy.model.text import aligned, measure, percent, printable
+
+# Characters. A longer SELECT would scroll the rest away.
+_LONGEST_ON_A_SCREEN = 1500
+
+
+def as_text(explanation: Explanation, *, on_a_screen: bool = False) -> str:
+    name = "Not a rule" if explanation.rule is None else f"Rule {explanation.rule}"
+    head = [
+        f"{name} of {explanation.run}: {in_words(explanation.antecedent)} ⇒ {in_words(explanation.consequent)}",
+        sentence(explanation),
+        *explanation.notes,
+    ]
+    sections = [f"{title}\n{indent(body, '  ')}" for title, body in _sections(explanation) if body]
+    # Indenting the SELECT, or spelling out its control codes, would change its literals.
+    select = f"To recompute it\n{explanation.select};"
+    if any(printable(part) != part for part in re.split("[\t\n]", explanation.select)):
+        select = "To recompute it\n  The SELECT has control codes in it. Write it to a file with --format sql."
+    elif on_a_screen and len(explanation.select) > _LONGEST_ON_A_SCREEN:
+        select = "To recompute it\n  The SELECT is long. Add --format sql to print it."
+    return "\n\n".join(["\n".join(map(printable, head)), *sections, select])
+
+
+def sentence(explanation: Explanation) -> str:
+    claim = f"When {in_words(explanation.antecedent)}, {in_words(explanation.consequent)}"
+    confidence, base_rate = explanation.measures.get("confidence"), explanation.measures.get("base_rate")
+    if confidence is None:
+        return f"{claim}: but no {explanation.unit} meets the condition." if explanation.measures else f"{claim}."
+    return f"{claim} in {percent(confidence)} of cases, against {percent(base_rate)} overall."
+
+
+def plain_rule(explanation: Explanation) -> str | None:
+    if len(explanation.plain) < len(explanation.antecedent + explanation.consequent):
+        return None
+    return " ⇒ ".join(
+        in_plain_words(explanation.plain[item] for item in side)
+        for side in (explanation.antecedent, explanation.consequent)
+    )
+
+
+def _sections(explanation: Explanation) -> Iterator[tuple[str, str]]:
+    yield "Why it was not found", "\n".join(printable(each.reason) for each in explanation.missed)
+    items = explanation.antecedent + explanation.consequent
+    if not all(item in explanation.plain and explanation.plain[item].is_presence for item in items):
+        yield "In plain ranges", printable(plain_rule(explanation) or "")
+        yield "Terms", "\n".join(printable(f"{item}: {_shape(item.definition)}") for item in items)
+    yield "Measures", _measures(explanation)
+    truths = (f"{name} {truth:.4f}" for name, truth in explanation.truths.items())
+    yield "Truth as an implication", ", ".join(truths)
+    yield "Simpler versions", _simpler(explanation)
+    gains = (printable(f"{100 * gain:+6.1f} points  {item}") for item, gain in explanation.gains.items())
+    yield "What each condition adds to the confidence", "\n".join(gains)
+    yield f"{explanation.unit.title()}s for it", _examples(explanation.rows_for)
+    yield f"{explanation.unit.title()}s against it", _examples(explanation.rows_against)
+
+
+def _shape(term: Term) -> str:
+    at = [terms.as_text(each) for each in term.arguments]
+    if term.shape == "points":
+        at = [f"{y:g} at {terms.as_text(x)}" for x, y in term.points]
+    pattern = {
+        "falling": "1 up to {0}, falling to 0 at {1}",
+        "rising": "0 up to {0}, rising to 1 at {1}",
+        "triangle": "rising from 0 at {0} to 1 at {1}, and falling to 0 at {2}",
+        "trapezoid": "rising from 0 at {0} to 1 at {1}, level to {2}, and falling to 0 at {3}",
+        "between": "1 from {0} to {1}",
+        "values": "1 for {all}",
+        "degree": "the column's own value",
+    }.get(term.shape, "{all}")
+    words = pattern.format(*at, all=", ".join(at))
+    if term.hedges:
+        words = f"{' '.join(term.hedges)} ({words})"
+    return f"{words}; a degree below {term.threshold:g} counts as 0" if term.threshold else words
+
+
+def _measures(explanation: Explanation) -> str:
+    columns = {
+        "fuzzy": explanation.measures,
+        "fuzzy now": explanation.measures_now,
+        "plain": explanation.crisp_measures,
+    }
+    columns = {title: measures for title, measures in columns.items() if measures}
+    rows = [
+        [name.replace("_", " "), *(measure(name, each[name]) if name in each else "" for each in columns.values())]
+        for name in explanation.measures
+    ]
+    return aligned(["", *columns], rows, left=[""]) if rows else ""
+
+
+def _simpler(explanation: Explanation) -> str:
+    rows = [
+        (
+            each.rule,
+            *(measure(name, getattr(each, name)) for name in ("support", "confidence", "lift")),
+            in_words(each.antecedent) or "(no condition)",
+        )
+        for each in explanation.simpler
+    ]
+    return aligned(["rule", "support", "confidence", "lift", "if"], rows, left=["if"]) if rows else ""
+
+
+def _examples(examples: list[Example]) -> str:
+    if not examples:
+        return ""
+    rows = [
+        [
+            *(None if value is None else terms.as_text(value) for value in each.values.values()),
+            f"{each.antecedent_degree:.2f}",
+            f"{each.consequent_degree:.2f}",
+        ]
+        for each in examples
+    ]
+    return aligned([*map(printable, examples[0].values), "if", "then"], rows, left=[])

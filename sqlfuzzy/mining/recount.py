@@ -1,0 +1,50 @@
+"""Counts the frequent itemsets again: on the rows that were held out, or under the squares of the weights."""
+
+from sqlfuzzy.counting.level import Level
+from sqlfuzzy.counting.planner import Planner
+from sqlfuzzy.datasets.materialized import Materialized
+from sqlfuzzy.engines.render import Ident, Sql
+from sqlfuzzy.mining.rules import Itemsets, Rules
+from sqlfuzzy.store.job import Job
+
+_HOLDOUT = {"rule": "integer", "support": "double", "antecedent_support": "double", "consequent_support": "double"}
+
+
+def measure_holdout(job: Job, data: Materialized, levels: list[Level], itemsets: Itemsets, rules: Rules) -> Ident:
+    """Makes <run>_holdout, which has each rule's supports on the records that were set aside."""
+    held = data.held_out(_frequent_items(job, levels))
+    job.note(f"{held.size.rows:,} more {data.unit}s are held out, to measure the rules on.")
+    job.progress("holdout")
+    with job.db.step("holdout"):
+        supports = _recount(job, held, levels[: itemsets.longest], itemsets)
+        holdout = job.writer.table("holdout", _HOLDOUT)
+        job.db.run("mining/rules/holdout", holdout=holdout, keys=rules.keys, itemsets=itemsets, supports=supports)
+        job.writer.index(holdout, [Sql("rule")])
+    return holdout
+
+
+def with_sample_sizes(job: Job, data: Materialized, levels: list[Level], itemsets: Itemsets, rules: Sql) -> Sql:
+    """The SELECT of the rules, with the `sample_size` that the weights of each rule's own records are worth."""
+    squared = data.with_squared_weights(_frequent_items(job, levels))
+    # A side of a rule is shorter than the longest itemset.
+    supports = _recount(job, squared, levels[: itemsets.longest - 1], itemsets)
+    return job.db.render("mining/rules/with_sample_sizes", rules=rules, squared=supports, size=data.size)
+
+
+def _frequent_items(job: Job, levels: list[Level]) -> set[int]:
+    return {item for item, *_ in job.db.query("store/level", table=levels[0].frequent, k=1)}
+
+
+def _recount(job: Job, data: Materialized, levels: list[Level], itemsets: Itemsets) -> Ident:
+    """A table of itemset numbers, with their supports in other data. It lacks itemsets that never occur there."""
+    db = job.db
+    supports, _ = job.writer.work_table("supports", {"itemset": "integer", "support": "double"})
+    planner = Planner(job, data.degrees, 0.0, levels[0]) if len(levels) > 1 else None
+    for level in levels:
+        if planner and level.k > 1:
+            totals = planner.totals(Level(level.k, level.frequent, level.frequent_count, level.frequent))
+        else:
+            totals = db.render("engines/statements/all_rows", relation=data.item_totals)
+        db.run("mining/recount", supports=supports, totals=totals, total=data.size.total, keys=itemsets.keys, k=level.k)
+    job.writer.index(supports, [Sql("itemset")])
+    return supports

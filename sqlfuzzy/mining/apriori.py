@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from sqlfuzzy.counting.level import CountingPlan, Level, itemset_layout
+from sqlfuzzy.counting.level import Level, itemset_layout
 from sqlfuzzy.counting.planner import Planner
 from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.engines.render import Sql, numbered
@@ -57,7 +57,7 @@ def join_and_prune(job: Job, data: Materialized, search: Search, previous: Level
         return level
 
 
-def checking(job: Job, data: Materialized, search: Search, planner: CountingPlan, level: Level) -> None:
+def checking(job: Job, data: Materialized, search: Search, planner: Planner, level: Level) -> None:
     """Counts the candidates, and puts the frequent ones in Fk."""
     if level.candidate_count:
         with job.db.step(f"checking {level.k}"):

@@ -1,4 +1,4 @@
-"""Ctrl-C for drivers that do not look up from a statement until it ends."""
+"""Ctrl-C for drivers that block until their statement ends."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -6,10 +6,11 @@ from contextlib import ExitStack
 from typing import TypeVar
 
 T = TypeVar("T")
+_RETRY_SECONDS = 0.5
 
 
-class Waiter:
-    """Works on another thread, so that a signal reaches this one, which cancels the statement."""
+class CancellableRunner:
+    """Runs calls on a worker thread, so that a signal reaches the calling thread, which then calls `cancel`."""
 
     def __init__(self, cancel: Callable[[], object], cleanup: ExitStack) -> None:
         self._cancel = cancel
@@ -25,7 +26,7 @@ class Waiter:
         except BaseException:
             while not future.done():
                 self._cancel()
-                wait([future], timeout=0.5)
+                wait([future], timeout=_RETRY_SECONDS)
             raise
 
     def _close(self) -> None:

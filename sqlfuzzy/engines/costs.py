@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Costs(NamedTuple):
-    """Seconds on two cores. Only their ratios matter. The defaults are those of a row store."""
+    """The seconds that each step takes on two cores. Only their ratios matter. The defaults are a row store's."""
 
     statement: float = 3e-3
     aggregate: float = 2e-5  # planning one SUM

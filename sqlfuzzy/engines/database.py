@@ -4,32 +4,39 @@ import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlfuzzy.engines.dialect import Dialect
 from sqlfuzzy.engines.render import Ident, Renderer, Sql
+from sqlfuzzy.engines.timezones import zone_name
 from sqlfuzzy.model.columns import Column, Kind
+from sqlfuzzy.model.errors import DatabaseError
 
 Row = tuple[Any, ...]
 # A column's name, and a key of `Dialect.types`.
 Layout = Mapping[str, str]
-BATCH = 10_000  # rows of a stream
+BATCH_ROWS = 10_000  # rows of a stream
 ONE_STATEMENT = "--query and --where take one SELECT or condition, with no semicolon inside."
+_INSERT_SELECT = re.compile(r"INSERT INTO (.+)\n")
+# Templates that read only the tables of runs, which no time zone affects.
+_STORE_TEMPLATES = "store/"
 
 
-def kind_by_name(type_name: str, kinds: Mapping[str, Kind]) -> Kind:
-    """The kind of the first pattern that matches a type's whole name."""
+def kind_of_type_name(type_name: str, kinds: Mapping[str, Kind]) -> Kind:
+    """Returns the kind of the first pattern that matches a type's whole name."""
     return next((kind for pattern, kind in kinds.items() if re.fullmatch(pattern, type_name, re.DOTALL)), "other")
 
 
-def statements(script: Sql) -> list[Sql]:
-    """The statements of a macro that has one on each line."""
+def split_statements(script: Sql) -> list[Sql]:
+    """Returns the statements of a macro that has one on each line."""
     return [Sql(line.rstrip(";")) for line in str(script).splitlines() if line]
 
 
 class Statement(NamedTuple):
+    """An entry in the log of a run's statements."""
+
     step: str
     sql: str
     row_count: int
@@ -37,6 +44,10 @@ class Statement(NamedTuple):
 
 
 class Database(ABC):
+    """One connection. Each engine's module has a subclass. `_execute` and `_fetch` bypass the log."""
+
+    is_in_memory = False  # a workspace that has no file
+
     def __init__(self, dialect: Dialect, schema: tuple[str, ...]) -> None:
         self.dialect = dialect
         self.schema = schema  # where the catalog and the runs are; empty for the connection's default
@@ -45,34 +56,36 @@ class Database(ABC):
         self.render = Renderer(dialect)
         self.log: list[Statement] = []
         self._step: str | None = None
+        self._session_timezone: str | None = None  # None until we set it
 
     @abstractmethod
-    def _execute(self, sql: Sql) -> int: ...
+    def _execute(self, sql: Sql) -> int:
+        """Runs a statement, and returns the driver's count of the rows written, or -1."""
 
     @abstractmethod
     def _fetch(self, sql: Sql) -> list[Row]: ...
 
     @abstractmethod
     def stream(self, sql: Sql) -> Generator[list[Row], None, None]:
-        """A SELECT's rows in batches, so that memory does not grow with them."""
+        """Yields in batches the rows of a SELECT from tables that we made, so that memory does not grow with them."""
 
     @abstractmethod
     def tables(self, schema: tuple[str, ...]) -> list[str]:
-        """The tables and views in a schema."""
+        """Returns the names of the tables and views in a schema."""
 
     @abstractmethod
     def describe(self, relation: Sql) -> list[Column]:
-        """The columns of something that can follow FROM."""
+        """Returns the columns of anything that can follow FROM."""
 
     def close(self) -> None:
         self.cleanup.close()
 
     @abstractmethod
     def exclusively(self) -> AbstractContextManager[bool]:
-        """Keeps other runs out of the catalog, and says whether it can. Where DDL rolls back, it is a transaction."""
+        """Locks the catalog, and yields False if the engine has no lock. Where DDL rolls back, it is a transaction."""
 
     def visible_tables(self) -> list[str]:
-        """The user's tables and views that need no schema before their names."""
+        """Returns the user's tables and views that need no schema before their names."""
         return self.tables(self.source_schema)
 
     def describe_table(self, table: Ident) -> list[Column]:
@@ -82,31 +95,77 @@ class Database(ABC):
         """Raises unless the relation can be read. It reads no row."""
         self._fetch(self.render("engines/statements/no_rows", relation=relation))
 
+    def check_user_sql(self, text: str) -> None:  # noqa: B027
+        """Raises if this engine would give a wrong answer to a --where or --query."""
+
+    def is_read_only_server(self) -> bool:
+        """Returns whether nobody may write here, as on a replica."""
+        select = self.render.sql.is_read_only()
+        return bool(select and self._fetch(select)[0][0])
+
     def scratch(self) -> tuple[str, ...] | None:
-        """A schema whose tables vanish when this closes, if the engine has a good one."""
+        """Returns a private schema whose tables vanish on `close`, or None if the engine has none."""
         return None
 
-    def sign(self, name: str) -> None:  # noqa: B027
-        """Marks this connection, on an engine that goes on with the statement of a client that was killed."""
+    def mark_connection(self, name: str) -> None:  # noqa: B027
+        """Tags this connection for `cancel_marked`, on an engine that keeps running a killed client's statement."""
 
-    def stop_signed(self, name: str) -> None:  # noqa: B027
+    def cancel_marked(self, name: str) -> None:  # noqa: B027
         """Cancels the statement of the connection that has this mark."""
 
     def limit(self, threads: int | None, memory: str | None) -> None:  # noqa: B027
         """Caps what an embedded engine uses. A server keeps to its own settings."""
 
     def use_timezone(self, name: str | None) -> None:
-        """Sets the zone in which a moment has its hour, day and month. None is the connection's own."""
-        self.timezone = name
+        """Sets the zone in which a moment has its hour, day and month. None keeps the connection's own.
+
+        Our SQL names the zone. The session takes it too, for the user's SQL, just before a statement may need it.
+        """
+        self.render.timezone = None if name is None else zone_name(name)
+
+    def _sync_timezone(self) -> None:
+        name = self.render.timezone
+        if name is not None and name != self._session_timezone:
+            try:
+                self._set_timezone(name)
+            except DatabaseError as error:
+                raise DatabaseError(f"Cannot set the time zone {name!r}: {error}") from None
+            self._session_timezone = name
+
+    def _set_timezone(self, name: str) -> None:
+        if statement := self.render.sql.set_timezone(name):
+            self._configure(statement)
+
+    def _configure(self, statement: Sql) -> None:
+        """Changes a setting for the rest of this connection."""
+        self._execute(statement)
 
     def execute(self, sql: Sql) -> int:
         """Runs and commits a statement, and returns the number of rows that it wrote."""
+        self._sync_timezone()
         started = time.perf_counter()
-        row_count = max(0, self._execute(sql))
+        insert = _INSERT_SELECT.match(sql)
+        if insert and not self.dialect.reports_row_counts:
+            before = self._count_rows(Sql(insert[1]))
+            self._execute(sql)
+            row_count = self._count_rows(Sql(insert[1])) - before
+        else:
+            row_count = self._execute(sql)
+        if insert and row_count < 0:
+            raise DatabaseError("The database's driver did not say how many rows a statement wrote.")
+        row_count = max(row_count, 0)  # other statements have no count
         self._record(sql, row_count, started)
         return row_count
 
+    def _count_rows(self, table: Ident | Sql) -> int:
+        return int(self._fetch(self.render("engines/statements/count_rows", relation=table))[0][0])
+
     def fetch(self, sql: Sql) -> list[Row]:
+        """Runs a SELECT, and returns its rows."""
+        self._sync_timezone()
+        return self._fetch_logged(sql)
+
+    def _fetch_logged(self, sql: Sql) -> list[Row]:
         started = time.perf_counter()
         rows = self._fetch(sql)
         self._record(sql, len(rows), started)
@@ -118,35 +177,51 @@ class Database(ABC):
             self.execute(sql)
 
     def execute_all(self, statements: Sequence[Sql]) -> list[int]:
-        """Runs statements that do not depend on each other, side by side where that helps."""
+        """Runs statements that do not depend on each other, in parallel where that helps."""
         return [self.execute(sql) for sql in statements]
 
     def fetch_all(self, statements: Sequence[Sql]) -> list[list[Row]]:
         return [self.fetch(sql) for sql in statements]
 
     def run(self, template: str, /, **context: Any) -> int:
+        """Renders a statement and runs it, and returns the number of rows that it wrote."""
         return self.execute(self.render(template, **context))
 
     def query(self, template: str, /, **context: Any) -> list[Row]:
-        return self.fetch(self.render(template, **context))
+        """Renders a SELECT, and returns its rows."""
+        sql = self.render(template, **context)
+        return self._fetch_logged(sql) if template.startswith(_STORE_TEMPLATES) else self.fetch(sql)
 
     def insert(self, table: Ident, rows: Iterable[Row]) -> None:
-        spelled = map(self.render.row, rows)
-        while batch := list(islice(spelled, self.dialect.max_values)):
-            self.execute(self.render.sql.insert_values(table, batch))
+        """Inserts rows of Python values."""
+        literals = map(self.render.row, rows)
+        while batch := list(islice(literals, self.dialect.max_values)):
+            started, sql = time.perf_counter(), self.render.sql.insert_values(table, batch)
+            self._execute(sql)
+            self._record(sql, len(batch), started)
 
-    @contextmanager
-    def without_nested_loops(self) -> Iterator[None]:
-        """For joins of subqueries whose sizes a planner takes to be one row."""
-        for statement in statements(self.render.sql.nested_loops(False)):
-            self._execute(statement)
-        try:
-            yield
-        finally:
-            for statement in statements(self.render.sql.nested_loops(True)):
-                self._execute(statement)
+    def create_work_table(self, name: Ident, layout: Layout, select: Sql | None) -> int:
+        """Creates a table that other users cannot read, fills it from any SELECT, and returns its number of rows."""
+        if select is not None and self.dialect.creates_as_select:
+            # Zero may also stand for a count that the driver did not give.
+            return self.execute(self.render.sql.create_work(name, layout, select)) or self._count_rows(name)
+        self.execute(self.render.sql.create_work(name, layout, None))
+        return 0 if select is None else self.run("engines/statements/insert", table=name, select=select)
+
+    def create_source_view(self, name: Ident, select: Sql) -> list[Sql]:
+        """Returns the statements that create a view for only those who may read its source."""
+        return [self.render.sql.create_invoker_view(name, select)]
+
+    def revoke_default_grants(self, name: Ident) -> list[Sql]:
+        """Returns the statements that take from a new table or view the grants that it was given by default."""
+        return []
+
+    def without_nested_loops(self) -> AbstractContextManager[None]:
+        """Keeps the planner from nested loops, for joins of subqueries that it takes to have one row."""
+        return nullcontext()
 
     def ident(self, name: str) -> Ident:
+        """Returns the full name of an object in the runs' schema."""
         return Ident(*self.schema, name)
 
     @contextmanager

@@ -1,4 +1,4 @@
-"""What the engines can do and how they spell names and text. Their SQL spellings are in sql/dialects."""
+"""What an engine can do, and how it quotes names and text. Its SQL is in sql/engines."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ def single_quoted(text: str) -> str:
 
 
 def spliced_at_nul(character: str) -> Callable[[str], str]:
-    """Quoting for a parser that stops at a NUL. `character` is the SQL function that makes one."""
+    """Returns a quoting function for a parser that stops at a NUL. `character` is the SQL function that makes one."""
 
     def quote(text: str) -> str:
         parts = [single_quoted(part) for part in text.split("\0")]
@@ -39,6 +39,8 @@ STANDARD_TYPES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
+    """The facts of one engine."""
+
     name: str
     quote_name: Callable[[str], str] = double_quoted
     quote_text: Callable[[str], str] = single_quoted
@@ -62,4 +64,6 @@ class Dialect:
     has_lists: bool = False  # DuckDB's list functions
     needs_statistics: bool = False  # its planner knows nothing of a new table
     underflow_raises: bool = False
+    reports_row_counts: bool = True  # its driver says how many rows an INSERT wrote
+    requires_primary_key: bool = False  # the server refuses a table with none
     isolation: str | None = None  # SQLAlchemy's name for a level at which reading blocks no writer

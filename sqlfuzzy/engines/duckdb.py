@@ -2,25 +2,53 @@
 
 import json
 import re
+import shutil
+import stat
+import tempfile
 import threading
+import weakref
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import duckdb
 
-from sqlfuzzy.engines.cancellation import Waiter
-from sqlfuzzy.engines.database import BATCH, ONE_STATEMENT, Row, kind_by_name
-from sqlfuzzy.engines.dialects.duckdb import DIALECT
-from sqlfuzzy.engines.embedded import EmbeddedDatabase
+from sqlfuzzy.engines.cancellation import CancellableRunner
+from sqlfuzzy.engines.costs import Costs
+from sqlfuzzy.engines.database import BATCH_ROWS, ONE_STATEMENT, Row, kind_of_type_name
+from sqlfuzzy.engines.dialect import Dialect, spliced_at_nul
+from sqlfuzzy.engines.embedded import WORKSPACE_ADVICE, EmbeddedDatabase, Options, restrict_permissions
 from sqlfuzzy.engines.render import Ident, Sql, Text
 from sqlfuzzy.model.columns import Column, Kind
-from sqlfuzzy.model.errors import DatabaseError, InputError, SqlfuzzyError
+from sqlfuzzy.model.errors import DatabaseError, DataError, InputError, SqlfuzzyError
 
 T = TypeVar("T")
+DIALECT = Dialect(
+    name="duckdb",
+    costs=Costs(
+        statement=2e-3,
+        aggregate=1e-4,
+        value=0.8e-9,
+        degree=2.5e-9,
+        stored=4e-9,
+        scanned=8e-9,
+        joined=8e-9,
+        merged=20e-9,
+    ),
+    quote_text=spliced_at_nul("chr"),
+    max_columns=4000,  # it has no limit, but a wider view is slow to make
+    max_aggregates=400,
+    max_name_length=255,
+    has_create_as=True,
+    creates_as_select=True,
+    renames_tables=True,
+    rolls_back_ddl=True,
+    needs_indexes=False,
+    has_lists=True,
+)
 _KINDS: dict[str, Kind] = {
     r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|BIGNUM|DECIMAL\(\d+,0\)": "integer",
     r"DOUBLE|DECIMAL\(.*\)": "number",
@@ -32,43 +60,89 @@ _KINDS: dict[str, Kind] = {
     r"TIMESTAMP[A-Z_ ]*": "timestamp",
 }
 # These come from the user's data or SQL, where the others come from the machine.
-_INPUT_FAULTS = (duckdb.ConversionException, duckdb.InvalidInputException)
-_FEW_ROWS, _ROWS_IN_A_TEXT = 30, 50_000
+_DATA_ERRORS = (duckdb.ConversionException, duckdb.InvalidInputException)
+_MAX_VALUES_ROWS = 30
+_JSON_BATCH_ROWS = 50_000
+_MAX_WORKERS = 8
+# A new file is written in the format that every DuckDB 1.x opens.
+_PORTABLE_FORMAT = {"storage_compatibility_version": "v1.0.0"}
 
 # One process has the file, so a lock between its threads is enough.
-_CATALOG = threading.RLock()
+_CATALOG_LOCK = threading.RLock()
 
 
 class DuckDatabase(EmbeddedDatabase):
+    """Its work tables are in an attached database in memory, which spills to disk."""
+
     def __init__(self, connection: duckdb.DuckDBPyConnection, schema: tuple[str, ...]) -> None:
         super().__init__(DIALECT, schema)
         self.connection = connection
         self._local = threading.local()
-        self._waiter = Waiter(lambda: self.connection.interrupt(), self.cleanup)
-        self._private: list[str] = []  # temporary tables, which other cursors cannot see
+        self._runner = CancellableRunner(lambda: self.connection.interrupt(), self.cleanup)
+        self._temporary_tables: list[str] = []  # temporary tables, which other cursors cannot see
+        self._is_borrowed = False
+        self._private_file: Path | None = None  # the database, if not everyone may read it
 
     @classmethod
-    def open(cls, path: Path | None, schema: tuple[str, ...], *, write: bool, source: Path | None = None) -> Self:
-        """Opens a file, or a new database in memory. A `source` is attached to it for reading."""
-        try:
-            try:
-                connection = duckdb.connect(path or ":memory:", read_only=bool(path) and not write)
-            except duckdb.ConnectionException:
-                # This process has the file open already, and all its connections must ask for the same access.
-                connection = duckdb.connect(path or ":memory:", read_only=write)
-        except duckdb.Error as error:
-            raise _unopened(path, _message(error)) from None
-        db = cls(connection, schema)
-        db.cleanup.callback(connection.close)
+    def open(
+        cls,
+        path: Path | None,
+        schema: tuple[str, ...],
+        *,
+        write: bool,
+        source: Path | None = None,
+        options: Options | None = None,
+        max_mode: int | None = None,
+    ) -> Self:
+        """With no path, opens a new database in memory."""
+        config = {name.lower(): value for name, value in (options or {}).items()}
+        access = {config.pop("access_mode", "automatic").lower(), config.pop("read_only", "false").lower()}
+        if write and source is None and not access <= {"automatic", "read_write", "false", "0"}:
+            raise InputError(f"The URL opens {path} read-only. {WORKSPACE_ADVICE}")
+        is_new = path is not None and not path.exists()
+        if path is None:
+            spill_folder = tempfile.mkdtemp(prefix="sqlfuzzy")
+            db = cls(duckdb.connect(config={"temp_directory": spill_folder}), schema)
+            db.is_in_memory = True
+            db.cleanup.callback(weakref.finalize(db, shutil.rmtree, spill_folder, ignore_errors=True))
+        else:
+            db = cls(_connect(path, config, read_only=not write), schema)
+        db.cleanup.callback(db.connection.close)
         try:
             db._set("autoinstall_known_extensions", "false")
             db._set("python_enable_replacements", "false")
             if source:
                 db._attach(source)
+            if path:
+                restrict_permissions(path, max_mode)
+                db._protect_side_files(path, write=write)
         except BaseException:
             db.close()
+            if path and is_new:
+                path.unlink(missing_ok=True)
             raise
         return db
+
+    def _protect_side_files(self, path: Path, *, write: bool) -> None:
+        """Keeps a private file's spill folder and WAL private. DuckDB would make them readable by all."""
+        if path.stat().st_mode & stat.S_IROTH:
+            return
+        with suppress(OSError):  # it exists, or DuckDB cannot make it either
+            Path(f"{path}.tmp").mkdir(stat.S_IRWXU)
+            self.cleanup.callback(_remove_if_empty, Path(f"{path}.tmp"))
+        if write:
+            self._private_file = path
+
+    def _writes_file(self, sql: Sql) -> bool:
+        """Returns whether a statement may write to the file, and not just to scratch space."""
+        first_line = str(sql).partition("\n")[0]
+        writes = first_line.startswith(("CREATE", "INSERT", "DROP", "COMMIT"))
+        return writes and not (self._scratch and self._scratch in first_line)
+
+    def _create_private_wal(self, path: Path) -> None:
+        # Before each write, since a checkpoint removes the WAL.
+        with suppress(OSError):  # it exists, or DuckDB cannot make it either
+            Path(f"{path}.wal").touch(stat.S_IMODE(path.stat().st_mode), exist_ok=False)
 
     def _attach(self, source: Path) -> None:
         sql = self.render.sql
@@ -79,68 +153,82 @@ class DuckDatabase(EmbeddedDatabase):
         try:
             self._execute(sql.attach_to_read(Text(str(source)), Ident(name)))
         except SqlfuzzyError as error:
-            raise _unopened(source, str(error)) from None
-        self.cleanup.callback(self._undo, sql.detach(Ident(name)))
+            raise _open_error(source, str(error)) from None
+        self.cleanup.callback(self._try_execute, sql.detach(Ident(name)))
         places = ",".join(self.render.spell(Ident(each, "main")) for each in (here, name))
         self._set("search_path", places)
         self.source_schema = (name,)
 
     @classmethod
-    def beside(cls, lent: duckdb.DuckDBPyConnection, schema: tuple[str, ...]) -> Self:
-        """The caller's connection, for its temporary tables, or a second one if it has a transaction open."""
-        db = cls(lent, schema)
+    def borrow(cls, connection: Any, schema: tuple[str, ...]) -> Self:
+        """Uses that very connection, for its temporary tables, or a second one if it has a transaction open."""
+        # duckdb_engine wraps the connection, and its own `execute` returns nothing.
+        connection = getattr(connection, "_ConnectionWrapper__c", connection)
+        db = cls(connection, schema)
+        db._is_borrowed = True
         sql = db.render.sql
+        # Outside a transaction, each statement has a number of its own.
         if db._fetch(sql.transaction_id()) == db._fetch(sql.transaction_id()):
             [place] = db._fetch(sql.current_place())
-            db.connection = lent.cursor()
+            db.connection = connection.cursor()
             db.cleanup.callback(db.connection.close)
             db._execute(sql.use(Ident(*place)))
-        db._private = db.tables(("temp", "main"))
+        db._temporary_tables = db.tables(("temp", "main"))
         db._set("python_enable_replacements", "false")
         return db
 
     def _execute(self, sql: Sql) -> int:
-        return self._on_cursor(lambda cursor: cursor.execute(sql).rowcount)
+        if self._private_file and self._writes_file(sql):
+            self._create_private_wal(self._private_file)
+        # The count is a row of the result. DuckDB 1.x has no `rowcount`.
+        rows = self._fetch(sql)
+        return int(rows[0][0]) if rows else -1
 
     def _fetch(self, sql: Sql) -> list[Row]:
         return self._on_cursor(lambda cursor: cursor.execute(sql).fetchall())
 
     def stream(self, sql: Sql) -> Generator[list[Row], None, None]:
         result = self._on_cursor(lambda cursor: cursor.execute(sql))
-        while batch := self._on_cursor(lambda _: result.fetchmany(BATCH)):
+        while batch := self._on_cursor(lambda _: result.fetchmany(BATCH_ROWS)):
             yield batch
 
     def _on_cursor(self, work: Callable[[duckdb.DuckDBPyConnection], T]) -> T:
-        with _translated():
+        with _translate_errors():
             if cursor := getattr(self._local, "cursor", None):
                 return work(cursor)
-            return self._waiter(lambda: work(self.connection))
+            return self._runner(lambda: work(self.connection))
 
     def insert(self, table: Ident, rows: Iterable[Row]) -> None:
-        """Many rows go in as one JSON text, since each value of a VALUES list is planned by itself."""
+        """Inserts many rows as one JSON text, since each value of a VALUES list is planned by itself."""
         rows = iter(rows)
-        while batch := list(islice(rows, _ROWS_IN_A_TEXT)):
-            if len(batch) <= _FEW_ROWS:
+        while batch := list(islice(rows, _JSON_BATCH_ROWS)):
+            if len(batch) <= _MAX_VALUES_ROWS:
                 super().insert(table, batch)
             else:
                 text = json.dumps([[None if cell is None else str(cell) for cell in row] for row in batch])
                 self.execute(self.render.sql.insert_json(table, Text(text), len(batch[0])))
 
     def execute_all(self, statements: Sequence[Sql]) -> list[int]:
-        return self._side_by_side(self.execute, statements)
+        return self._in_parallel(self.execute, statements)
 
     def fetch_all(self, statements: Sequence[Sql]) -> list[list[Row]]:
-        return self._side_by_side(self.fetch, statements)
+        return self._in_parallel(self.fetch, statements)
 
-    def _side_by_side(self, work: Callable[[Sql], T], statements: Sequence[Sql]) -> list[T]:
-        """Planning, and the scan of a small table, use one thread each, so several statements keep the cores busy."""
-        workers = min(len(statements), int(self._setting("threads")), 8)
-        if workers < 2 or any(self.render.spell(Ident(name)) in sql for name in self._private for sql in statements):
+    def _in_parallel(self, work: Callable[[Sql], T], statements: Sequence[Sql]) -> list[T]:
+        """Runs statements on several cursors, since planning and the scan of a small table use only one thread."""
+        self._sync_timezone()
+        workers = min(len(statements), int(self._setting("threads")), _MAX_WORKERS)
+        if workers < 2 or any(
+            self.render.spell(Ident(name)) in sql for name in self._temporary_tables for sql in statements
+        ):
             return [work(sql) for sql in statements]
         [place] = self._fetch(self.render.sql.current_place())
         cursors = [self.connection.cursor().execute(self.render.sql.use(Ident(*place))) for _ in range(workers)]
-        spare = list(cursors)
-        pool = ThreadPoolExecutor(workers, initializer=lambda: setattr(self._local, "cursor", spare.pop()))
+        if self._session_timezone:
+            for cursor in cursors:
+                cursor.execute(self.render.sql.set_timezone(self._session_timezone))
+        unused = list(cursors)
+        pool = ThreadPoolExecutor(workers, initializer=lambda: setattr(self._local, "cursor", unused.pop()))
         try:
             return list(pool.map(work, statements))
         finally:
@@ -155,11 +243,11 @@ class DuckDatabase(EmbeddedDatabase):
         return [name for (name,) in self._fetch(self.render.sql.tables([Text(part) for part in schema]))]
 
     def visible_tables(self) -> list[str]:
-        return [*self._private, *super().visible_tables()]
+        return [*self._temporary_tables, *super().visible_tables()]
 
     def check(self, relation: Sql) -> None:
         probe = self.render("engines/statements/no_rows", relation=relation)
-        with _translated():
+        with _translate_errors():
             if len(self.connection.extract_statements(probe)) != 1:
                 raise InputError(ONE_STATEMENT)
         self._fetch(probe)
@@ -167,11 +255,14 @@ class DuckDatabase(EmbeddedDatabase):
     def describe(self, relation: Sql) -> list[Column]:
         self.check(relation)
         described = self.connection.description or ()
-        return [Column(name, kind_by_name(str(type_), _KINDS)) for name, type_, *_ in described]
+        return [
+            Column(name, kind_of_type_name(str(type_), _KINDS)).zoned(str(type_).endswith("WITH TIME ZONE"))
+            for name, type_, *_ in described
+        ]
 
     @contextmanager
     def exclusively(self) -> Iterator[bool]:
-        with _CATALOG, super().exclusively():
+        with _CATALOG_LOCK, super().exclusively():
             yield True
 
     def limit(self, threads: int | None, memory: str | None) -> None:
@@ -183,11 +274,17 @@ class DuckDatabase(EmbeddedDatabase):
             except DatabaseError as error:
                 raise InputError(f"--memory-limit must be a size such as 4GB, not {memory!r}. {error}") from None
 
+    def _set_timezone(self, name: str) -> None:
+        if self._is_borrowed:
+            self._set("TimeZone", name)
+        else:
+            super()._set_timezone(name)  # the setting is this connection's alone, and ends with it
+
     def _setting(self, name: str) -> str:
         return str(self._fetch(self.render.sql.setting(Text(name)))[0][0])
 
     def _set(self, name: str, value: str) -> None:
-        # These settings belong to the whole database, which the caller may be using too.
+        """Changes a setting until `close`. The caller may be using the same connection or database."""
         before = self._setting(name)
         self._execute(self.render.sql.set(Ident(name), Text(value)))
         self.cleanup.callback(self._restore, name, before)
@@ -200,26 +297,52 @@ class DuckDatabase(EmbeddedDatabase):
                 self._execute(self.render.sql.set(Ident(name), Text(value)))
 
 
-def _unopened(path: Path | None, cause: str) -> InputError:
-    if "lock" in cause.replace("block", ""):
+def _connect(path: Path, config: dict[str, Any], *, read_only: bool) -> duckdb.DuckDBPyConnection:
+    """Connects to a file. If this process has it open already, DuckDB demands the same access and configuration."""
+    portable = {**_PORTABLE_FORMAT, **config}
+    attempts = [(read_only, config), (not read_only, config), (False, portable)]
+    if not path.exists():
+        attempts = [(False, portable)]
+    for access, configuration in attempts:
+        try:
+            return duckdb.connect(path, read_only=access, config=configuration)
+        except duckdb.ConnectionException as error:
+            cause = _message(error)
+        except duckdb.Error as error:
+            raise _open_error(path, _message(error)) from None
+    raise _open_error(path, cause)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _open_error(path: Path | None, cause: str) -> InputError:
+    if "Unique file handle conflict" in cause:
+        return InputError(f"{path} is open elsewhere in this program. Pass that connection as SOURCE, or close it.")
+    if re.search(r"(?<!b)lock", cause):
         return InputError(f"{path} is locked: another program has it open. Close that one first.")
-    advice = " To keep the run elsewhere, add --workspace FILE." if re.search("denied|Read-only", cause) else ""
+    advice = f" {WORKSPACE_ADVICE}" if re.search("denied|Read-only", cause) else ""
     return InputError(f"Cannot open {path}: {cause}{advice}")
 
 
 def _message(error: Exception) -> str:
-    """DuckDB's own words, without their prefix and their excerpt of our SQL."""
+    """Returns DuckDB's message, without its prefix and its excerpt of our SQL."""
     return re.sub(r"^[A-Za-z ]+ Error: ", "", str(error)).partition("\n\nLINE ")[0].strip()
 
 
 @contextmanager
-def _translated() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
         yield
     except duckdb.Error as error:
-        theirs = isinstance(error, _INPUT_FAULTS) and "read-only mode" not in str(error)
-        raise (InputError if theirs else DatabaseError)(_message(error)) from None
+        is_bad_data = isinstance(error, _DATA_ERRORS) and "read-only mode" not in str(error)
+        raise (DataError if is_bad_data else DatabaseError)(_message(error)) from None
     except RuntimeError as error:
         if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
             raise KeyboardInterrupt from None
         raise
+
+
+DATABASE = DuckDatabase

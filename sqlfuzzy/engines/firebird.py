@@ -1,23 +1,52 @@
-"""Firebird's signals, conflicts and bytes."""
+"""Firebird. It keeps SQLAlchemy's types and quoting, and so tests the generic engine."""
 
 import random
 import signal
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
+import sqlalchemy as sa
+
 from sqlfuzzy.engines.alchemy import AlchemyDatabase
 from sqlfuzzy.engines.database import Row
+from sqlfuzzy.engines.dialect import Dialect, single_quoted
 from sqlfuzzy.engines.render import Sql
+from sqlfuzzy.model.chunks import chunks
 from sqlfuzzy.model.errors import DatabaseError
 
 T = TypeVar("T")
-_ATTEMPTS = 30
+_MAX_ATTEMPTS = 30
+_MAX_LITERAL_LENGTH = 8000  # characters, as a literal holds 32 KB
+
+
+def _quote_text(text: str) -> str:
+    if len(text) <= _MAX_LITERAL_LENGTH:
+        return single_quoted(text)
+    pieces = (single_quoted(str(piece)) for piece in chunks(text, _MAX_LITERAL_LENGTH))
+    return f"({' || '.join(f'CAST({piece} AS BLOB SUB_TYPE TEXT)' for piece in pieces)})"
 
 
 class FirebirdDatabase(AlchemyDatabase):
+    """A new table or view has no grants here, so it is private."""
+
+    extra = "firebird"
+    requirement = "sqlalchemy-firebird"
+
+    @classmethod
+    def dialect_for(cls, engine: sa.Engine) -> Dialect:
+        generic = super().dialect_for(engine)
+        text = {kind: f"{generic.types[kind]} CHARACTER SET UTF8" for kind in ("text", "document")}
+        types = {**generic.types, **text, "double": "DOUBLE PRECISION"}
+        return replace(generic, quote_text=_quote_text, types=types, max_values=100, reports_row_counts=True)
+
+    @classmethod
+    def connect_arguments(cls, url: sa.URL) -> dict[str, object]:
+        return {"charset": url.query.get("charset", "UTF8")}
+
     def _set_up(self) -> None:
         # As it connects, Firebird's library takes over these signals, to shut itself down before we could clean up.
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -27,23 +56,24 @@ class FirebirdDatabase(AlchemyDatabase):
 
     def _execute(self, sql: Sql) -> int:
         once = partial(super()._execute, sql)
-        return once() if self._in_transaction else self._despite_conflicts(once)
+        return once() if self._in_transaction else self._retry_on_conflict(once)
 
     def execute_together(self, statements: Sequence[Sql]) -> None:
-        self._despite_conflicts(partial(super().execute_together, statements))
+        self._retry_on_conflict(partial(super().execute_together, statements))
 
-    def _despite_conflicts(self, work: Callable[[], T]) -> T:
-        """Of two clients that make a table at once, one fails at its commit, whatever the names."""
+    def _retry_on_conflict(self, work: Callable[[], T]) -> T:
+        """Retries the work, since of two clients that make a table at once, one fails, whatever the names."""
         attempt = 0
         while True:
             try:
                 return work()
             except DatabaseError as error:
-                if self._lost:
+                if self._lost_message:
                     raise
                 # A failed commit leaves its transaction open, and wrong table numbers in the connection's cache.
                 self._reconnect()
-                if "conflicts with concurrent update" not in str(error) or (attempt := attempt + 1) == _ATTEMPTS:
+                attempt += 1
+                if "conflicts with concurrent update" not in str(error) or attempt == _MAX_ATTEMPTS:
                     raise
                 time.sleep(random.random() * attempt / 10)
 

@@ -1,13 +1,20 @@
-"""PostgreSQL's own catalog and way to cancel."""
+"""PostgreSQL."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, cast
+
+import sqlalchemy as sa
 
 from sqlfuzzy.engines.alchemy import AlchemyDatabase
-from sqlfuzzy.engines.database import ONE_STATEMENT, Database, kind_by_name
-from sqlfuzzy.engines.render import Sql
+from sqlfuzzy.engines.database import ONE_STATEMENT, Database, Layout, kind_of_type_name
+from sqlfuzzy.engines.dialect import Dialect, single_quoted
+from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model.columns import Column, Kind
 from sqlfuzzy.model.errors import DatabaseError, InputError
 
+_FIRST_WITH_INVOKER_VIEWS = (15,)
 _KINDS: dict[str, Kind] = {
     r"int[248]": "integer",
     r"float8|numeric": "number",
@@ -20,8 +27,42 @@ _KINDS: dict[str, Kind] = {
 }
 
 
+def _quote_text(text: str) -> str:
+    if "\0" in text:
+        raise InputError(f"PostgreSQL's text cannot hold the NUL character in {text[:80]!r}.")
+    # E'…' reads the same whatever standard_conforming_strings is.
+    return "E" + single_quoted(text.replace("\\", "\\\\")) if "\\" in text else single_quoted(text)
+
+
+DIALECT = Dialect(
+    name="postgresql",
+    quote_text=_quote_text,
+    max_columns=1000,
+    max_aggregates=1000,
+    max_values=2000,
+    max_name_length=63,
+    has_create_as=True,
+    creates_as_select=True,
+    renames_tables=True,
+    rolls_back_ddl=True,
+    views_block_changes=True,
+    needs_statistics=True,
+    underflow_raises=True,
+    isolation="READ COMMITTED",
+)
+
+
 class PostgresqlDatabase(AlchemyDatabase):
+    """Its settings are local to each transaction, so that a pooler's next client inherits none."""
+
+    extra = "postgresql"
+    requirement = "psycopg[binary]"
+    driver = "psycopg"
     describe_table = Database.describe_table
+
+    @classmethod
+    def dialect_for(cls, engine: sa.Engine) -> Dialect:
+        return DIALECT
 
     def tables(self, schema: tuple[str, ...]) -> list[str]:
         return [name for (name,) in self._fetch(self.render.sql.tables(schema, False))]
@@ -32,7 +73,7 @@ class PostgresqlDatabase(AlchemyDatabase):
     def check(self, relation: Sql) -> None:
         self._description(relation)
 
-    def _description(self, relation: Sql, **options: Any) -> list[Any]:
+    def _description(self, relation: Sql) -> list[Any]:
         try:
             if ";" in relation:  # a cursor refuses a second statement, which a plain query would run
                 list(self.stream(self.render("engines/statements/no_rows", relation=relation)))
@@ -44,14 +85,58 @@ class PostgresqlDatabase(AlchemyDatabase):
         described = self._description(relation)
         oids = sorted({0, *(each[1] for each in described)})
         names: dict[int, str] = dict(self._fetch(self.render.sql.type_names(oids)))
-        return [
-            Column(name, "integer" if (names[oid], scale) == ("numeric", 0) else kind_by_name(names[oid], _KINDS))
-            for name, oid, _, _, _, scale, _ in described
-        ]
+        columns = []
+        for name, oid, _, _, _, scale, _ in described:
+            kind = "integer" if names[oid] == "numeric" and scale == 0 else kind_of_type_name(names[oid], _KINDS)
+            columns.append(Column(name, kind).zoned(names[oid] == "timestamptz"))
+        return columns
+
+    def create_work_table(self, name: Ident, layout: Layout, select: Sql | None) -> int:
+        """Hides the table before its creation commits. Row security also holds against a later GRANT ON ALL TABLES."""
+        hiding = [self.render.sql.hide_rows(name), *self.revoke_default_grants(name)]
+        with self._transaction():
+            row_count = super().create_work_table(name, layout, select)
+            for statement in hiding:
+                self._execute(statement)
+        return row_count
+
+    def create_source_view(self, name: Ident, select: Sql) -> list[Sql]:
+        if (self.connection.dialect.server_version_info or ()) >= _FIRST_WITH_INVOKER_VIEWS:
+            return super().create_source_view(name, select)
+        create = self.render("engines/statements/create_view", name=name, select=select)
+        return [create, *self.revoke_default_grants(name)]
+
+    def revoke_default_grants(self, name: Ident) -> list[Sql]:
+        return [self.render.sql.revoke(name, self._default_grantees)] if self._default_grantees else []
+
+    @cached_property
+    def _default_grantees(self) -> list[Ident | Sql]:
+        roles = self._fetch(self.render.sql.default_grantees())
+        return [Sql("PUBLIC") if role is None else Ident(role) for (role,) in roles]
+
+    @contextmanager
+    def without_nested_loops(self) -> Iterator[None]:
+        setting = self.render.sql.no_nested_loops()
+        self._settings.append(setting)
+        try:
+            yield
+        finally:
+            self._settings.remove(setting)
 
     def _set_up(self) -> None:
-        self._driver: Any = self.connection.connection.driver_connection
+        self._settings: list[Sql] = []
+        self._driver = cast(Any, self.connection.connection.driver_connection)
+        if hasattr(self._driver, "prepare_threshold"):
+            self._driver.prepare_threshold = None  # a prepared statement would stay on a pooler's server connection
         super()._set_up()
+
+    def _configure(self, statement: Sql) -> None:
+        self._execute(statement)  # raises if this server refuses the setting
+        self._settings.append(statement)
+
+    def _begin(self) -> None:
+        if self._settings and not self.connection.in_transaction():
+            self.connection.exec_driver_sql(";\n".join(self._settings)).close()
 
     def _can_cancel(self) -> bool:
         return hasattr(self._driver, "cancel")

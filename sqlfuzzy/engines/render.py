@@ -1,5 +1,6 @@
 """Templates to SQL text. Only typed values render, so text from a user cannot become SQL by accident."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,8 @@ import jinja2
 from markupsafe import Markup
 
 from sqlfuzzy.engines.dialect import Dialect
+from sqlfuzzy.engines.timezones import utc_offsets
+from sqlfuzzy.model.columns import Column
 
 # SQL that is already rendered. It is Jinja's own safe string, so macros and blocks return it too.
 Sql = Markup
@@ -32,6 +35,7 @@ class Text:
 
 
 def literal(value: object) -> object:
+    """Returns a string as a text literal, and any other value as it is."""
     return Text(value) if isinstance(value, str) else value
 
 
@@ -58,6 +62,7 @@ class Renderer:
 
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
+        self.timezone: str | None = None
         self._environment = environment = jinja2.Environment(
             loader=jinja2.PackageLoader("sqlfuzzy_sql", "."),
             # Asking for the context stops Jinja from baking one dialect's spelling of a constant into cached code.
@@ -77,6 +82,8 @@ class Renderer:
             types={kind: Sql(spelling) for kind, spelling in dialect.types.items()},
             numbered=numbered,
             tnorm=self.tnorm,
+            local_value=self.local_value,
+            utc_offsets=utc_offsets,
             infinity=float("inf"),
         )
 
@@ -84,19 +91,25 @@ class Renderer:
         return Sql(self._environment.get_template(f"{template}.sql.j2").render(context).strip())
 
     def exports(self, template: str, /, **context: Any) -> Any:
-        """The variables that a template sets."""
+        """Returns the variables that a template sets."""
         return self._environment.get_template(f"{template}.sql.j2").make_module(context)
 
     def macros(self, *templates: str) -> Macros:
         return Macros(self._environment, *templates)
 
     def tnorm(self, tnorm: tuple[str, float | None], degrees: Iterable[object]) -> Sql:
-        """The t-norm of one or more degrees."""
+        """Returns the SQL for the t-norm of one or more degrees."""
         name, w = tnorm
         degrees = list(degrees)
         return self.spell(degrees[0]) if len(degrees) == 1 else self(f"model/tnorms/{name}", degrees=degrees, w=w)
 
+    def local_value(self, column: Column) -> Sql:
+        """Returns the SQL for a column. A moment becomes the date and time in our zone, whatever the reader's is."""
+        name = self.spell(Ident(column.name))
+        return self.sql.at_timezone(name, self.timezone) if column.has_timezone and self.timezone else name
+
     def spell(self, value: object) -> Sql:
+        """Returns the SQL for a typed value. A plain string is refused."""
         if isinstance(value, Sql):
             return value
         if isinstance(value, Ident):
@@ -105,7 +118,7 @@ class Renderer:
             return Sql(self.dialect.quote_text(value.value))
         if isinstance(value, int) and not isinstance(value, bool):
             return Sql(value if value >= 0 else f"({value})")
-        if isinstance(value, float) and value - value == 0:
+        if isinstance(value, float) and math.isfinite(value):
             digits = repr(value) if "e" in repr(value) else f"{value!r}e0"
             # Brackets, because `x--7` starts a comment.
             return Sql(self._double.replace("#", f"({digits})" if digits[0] == "-" else digits))
@@ -123,10 +136,10 @@ class Renderer:
         return Sql(str(separator).join(map(self.spell, values)))
 
     def row(self, values: Iterable[object]) -> Sql:
-        """Values as the literals of one row of an INSERT."""
+        """Returns values as the literals of one row of an INSERT."""
         return self.join(map(literal, values))
 
 
 def numbered(prefix: str, numbers: int | Iterable[int]) -> list[Sql]:
-    """Our own column names: `numbered("p.i", 2)` is p.i1, p.i2, and `numbered("d", [3, 6])` is d3, d6."""
+    """Returns numbered column names: `numbered("p.i", 2)` is p.i1, p.i2, and `numbered("d", [3, 6])` is d3, d6."""
     return [Sql(f"{prefix}{n:d}") for n in (range(1, numbers + 1) if isinstance(numbers, int) else numbers)]

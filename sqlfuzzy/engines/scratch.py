@@ -10,7 +10,7 @@ from sqlfuzzy.model.errors import DatabaseError
 
 
 def scratch_table(db: Database, label: str) -> Ident:
-    """A free name, on an engine that has scratch space."""
+    """Returns a free name for a table, on an engine that has scratch space."""
     scratch = db.scratch()
     assert scratch is not None
     return Ident(*scratch, f"{label}_{os.urandom(4).hex()}")
@@ -18,9 +18,9 @@ def scratch_table(db: Database, label: str) -> Ident:
 
 @contextmanager
 def read_once(db: Database, select: Sql) -> Iterator[Ident | Sql]:
-    """Something to read a SELECT's rows by, with no right to write.
+    """Yields a relation with the rows of a SELECT. It needs no right to write, and no other user can read it.
 
-    It is a copy if the engine has scratch space, so that a file is parsed once.
+    It is a copy if the engine has scratch space, so that a file is parsed once, and otherwise a subquery.
     """
     if db.scratch() is None:
         subquery = db.render.sql.subquery(select)

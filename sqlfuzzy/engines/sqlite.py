@@ -6,18 +6,42 @@ import re
 import sqlite3
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from pathlib import Path
-from typing import Self
+from pathlib import Path, PurePath
+from typing import NamedTuple, Self
+from urllib.parse import urlencode
 
-from sqlfuzzy.engines.database import BATCH, ONE_STATEMENT, Row, kind_by_name
-from sqlfuzzy.engines.dialect import backticked
-from sqlfuzzy.engines.dialects.sqlite import DIALECT
-from sqlfuzzy.engines.embedded import EmbeddedDatabase
+from sqlfuzzy.engines.costs import Costs
+from sqlfuzzy.engines.database import BATCH_ROWS, ONE_STATEMENT, Row, kind_of_type_name
+from sqlfuzzy.engines.dialect import STANDARD_TYPES, Dialect, backticked, spliced_at_nul
+from sqlfuzzy.engines.embedded import EmbeddedDatabase, Options, restrict_permissions
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model.chunks import chunks
 from sqlfuzzy.model.columns import Column, Kind
-from sqlfuzzy.model.errors import DatabaseError, InputError
+from sqlfuzzy.model.errors import DatabaseError, InputError, unknown
 
+DIALECT = Dialect(
+    name="sqlite",
+    costs=Costs(bit_count_factor=7),
+    quote_name=backticked,  # a name in double quotes that matches no column is read as text
+    quote_text=spliced_at_nul("char"),
+    types={**STANDARD_TYPES, "double": "REAL"},
+    max_columns=2000,
+    max_aggregates=1000,
+    max_name_length=255,
+    has_create_as=True,
+    indexes_text=True,
+    renames_tables=True,
+    rolls_back_ddl=True,
+    views_block_changes=True,
+    views_read_attached=False,
+)
+# https://www.sqlite.org/uri.html
+_URI_OPTIONS = ("cache", "immutable", "mode", "nolock", "psow", "vfs")
+# Options of Python's module, which we set ourselves.
+_DRIVER_OPTIONS = ("cached_statements", "check_same_thread", "detect_types", "isolation_level")
+_BUSY_SECONDS = 60
+_STEPS_BETWEEN_SIGNALS = 200_000
+_COLUMNS_IN_A_SCAN = 250
 _KINDS: dict[str, Kind] = {
     r"BOOL.*": "boolean",
     r"DATETIME.*|TIMESTAMP.*": "timestamp",
@@ -27,7 +51,20 @@ _KINDS: dict[str, Kind] = {
     r".*(CHAR|CLOB|TEXT).*": "text",
     r"(REAL|FLOAT|DOUBLE|DECIMAL|NUMERIC).*": "number",
 }
+# Quoted text and comments, then a name in double quotes as group 1, and a semicolon as group 2.
 _TOKEN = re.compile(r"""'[^']*'|`[^`]*`|\[[^]]*]|--[^\n]*|/\*.*?\*/|"((?:[^"]|"")*)"|(;)""", re.DOTALL)
+
+
+class _ValueCounts(NamedTuple):
+    """How many of a column's values are of each sort: one column's part of the macro `stored_types`."""
+
+    integers: int
+    reals: int
+    texts: int
+    blobs: int
+    booleans: int
+    times: int
+    times_with_offset: int
 
 
 class SqliteDatabase(EmbeddedDatabase):
@@ -36,58 +73,71 @@ class SqliteDatabase(EmbeddedDatabase):
         self.connection = connection
 
     @classmethod
-    def open(cls, path: Path, schema: tuple[str, ...], *, source: Path | None = None) -> Self:
-        """Opens a file. With a `source`, the file is a workspace, and the source is attached for reading."""
-        # Even to read it asks for writing, where it may: only then is the journal of a killed writer rolled back.
-        uri = f"{path.as_uri()}?mode={'rwc' if source else 'rw'}"
+    def open(
+        cls,
+        path: Path,
+        schema: tuple[str, ...],
+        *,
+        write: bool,
+        source: Path | None = None,
+        options: Options | None = None,
+        max_mode: int | None = None,
+    ) -> Self:
+        options = {name: value for name, value in (options or {}).items() if name not in _DRIVER_OPTIONS}
+        timeout = options.pop("timeout", _BUSY_SECONDS)
+        for name in options.keys() - _URI_OPTIONS:
+            raise unknown("option", name, [*_URI_OPTIONS, "timeout"], "for SQLite")
+        # Even a reader asks for writing, where it may: only then is the journal of a killed writer rolled back.
+        uri = file_uri(path, {"mode": "rwc"} if source else {"mode": "rw", **options})
         try:
-            db = cls(sqlite3.connect(uri, uri=True, isolation_level=None, timeout=60), schema)
+            db = cls(sqlite3.connect(uri, uri=True, isolation_level=None, timeout=float(timeout)), schema)
             with ExitStack() as on_failure:
                 on_failure.callback(db.connection.close)
+                restrict_permissions(path, max_mode)  # its journal and WAL take the same
                 if source:
-                    db._execute(db.render.sql.attach(f"{source.as_uri()}?mode=ro", "source"))
+                    db._execute(db.render.sql.attach(file_uri(source, {**options, "mode": "ro"}), "source"))
                     db.source_schema = ("source",)
                 db.tables(())
                 db.cleanup = on_failure.pop_all()
-        except (sqlite3.Error, DatabaseError) as error:
+        except (sqlite3.Error, DatabaseError, ValueError) as error:
             raise InputError(f"Cannot open {path}: {error}") from None
-        db._heed_ctrl_c()
+        db._allow_ctrl_c()
         return db
 
-    def _heed_ctrl_c(self) -> None:
+    def _allow_ctrl_c(self) -> None:
         # Python sees a signal only while it runs code of its own.
-        self.connection.set_progress_handler(lambda: None, 200_000)
+        self.connection.set_progress_handler(lambda: None, _STEPS_BETWEEN_SIGNALS)
         self.cleanup.callback(self.connection.set_progress_handler, None, 0)
 
     @classmethod
-    def borrow(cls, lent: sqlite3.Connection, schema: tuple[str, ...]) -> Self:
-        """The caller's own connection: a second one could not see a database in memory, or write beside its locks."""
-        if lent.in_transaction:
+    def borrow(cls, connection: sqlite3.Connection, schema: tuple[str, ...]) -> Self:
+        """Uses that very connection: a second one could not see a database in memory, or write past its locks."""
+        if connection.in_transaction:
             raise InputError("The SQLite connection has an open transaction. Commit it or roll it back first.")
-        db = cls(lent, schema)
-        db._heed_ctrl_c()
+        db = cls(connection, schema)
+        db._allow_ctrl_c()
         for name, value in {"isolation_level": None, "row_factory": None, "text_factory": str}.items():
-            db.cleanup.callback(setattr, lent, name, getattr(lent, name))
-            setattr(lent, name, value)
+            db.cleanup.callback(setattr, connection, name, getattr(connection, name))
+            setattr(connection, name, value)
         if db._fetch(db.render.sql.has_own_floor()):
             # SQLAlchemy puts math.floor in place of SQLite's, and that fails on NULL and on large numbers.
-            lent.create_function("floor", 1, lambda x: x if x is None or abs(x) > 2**53 else math.floor(x))
-            db.cleanup.callback(lent.create_function, "floor", 1, math.floor)
+            connection.create_function("floor", 1, lambda x: x if x is None or abs(x) > 2**53 else math.floor(x))
+            db.cleanup.callback(connection.create_function, "floor", 1, math.floor)
         return db
 
     def _execute(self, sql: Sql) -> int:
-        with _translated():
+        with _translate_errors():
             before = self.connection.total_changes
             self.connection.execute(sql).fetchall()
             return self.connection.total_changes - before
 
     def _fetch(self, sql: Sql) -> list[Row]:
-        with _translated():
+        with _translate_errors():
             return self.connection.execute(sql).fetchall()
 
     def stream(self, sql: Sql) -> Generator[list[Row], None, None]:
-        with _translated(), closing(self.connection.execute(sql)) as cursor:
-            while batch := cursor.fetchmany(BATCH):
+        with _translate_errors(), closing(self.connection.execute(sql)) as cursor:
+            while batch := cursor.fetchmany(BATCH_ROWS):
                 yield batch
 
     def tables(self, schema: tuple[str, ...]) -> list[str]:
@@ -106,7 +156,7 @@ class SqliteDatabase(EmbeddedDatabase):
         super().check(Sql(_TOKEN.sub(strict, str(relation))))
 
     def describe(self, relation: Sql) -> list[Column]:
-        """By declared type where SQLite enforces something like it, and by the values elsewhere."""
+        """Takes a kind from the declared type where SQLite enforces something like it, and else from the values."""
         self.check(relation)
         view = Ident("temp", f"sqlfuzzy_{os.urandom(4).hex()}")
         select = self.render("engines/statements/all_rows", relation=relation)
@@ -115,33 +165,50 @@ class SqliteDatabase(EmbeddedDatabase):
             declared = self._fetch(self.render.sql.declared_types(view.parts[-1]))
         finally:
             self._execute(self.render("engines/statements/drop", name=view, is_view=True))
-        kinds = {name: kind_by_name(type_name.upper(), _KINDS) for name, type_name in declared}
+        kinds = {name: kind_of_type_name(type_name.upper(), _KINDS) for name, type_name in declared}
         unsure = [name for name, kind in kinds.items() if kind not in ("integer", "number", "text")]
-        for batch in chunks(unsure, 300):
-            [counts] = self._fetch(self.render.sql.stored_types(relation, [Ident(name) for name in batch]))
-            for name, of_column in zip(batch, chunks(counts, 6), strict=True):
-                kinds[name] = _stored_kind(kinds[name], *of_column)
-        return [Column(name, kind) for name, kind in kinds.items()]
+        moments = set()
+        for batch in chunks(unsure, _COLUMNS_IN_A_SCAN):
+            [row] = self._fetch(self.render.sql.stored_types(relation, [Ident(name) for name in batch]))
+            for name, numbers in zip(batch, chunks(row, len(_ValueCounts._fields)), strict=True):
+                counts = _ValueCounts(*numbers)
+                kinds[name] = _stored_kind(kinds[name], counts)
+                if counts.times_with_offset:
+                    moments.add(name)
+        return [Column(name, kind).zoned(name in moments) for name, kind in kinds.items()]
 
     def visible_tables(self) -> list[str]:
         return [*self.tables(("temp",)), *super().visible_tables()]
 
 
-def _stored_kind(declared: Kind, integers: int, reals: int, texts: int, blobs: int, truths: int, times: int) -> Kind:
-    if declared == "boolean" and truths == integers + reals + texts + blobs:
+def file_uri(path: PurePath, options: Options) -> str:
+    """Returns SQLite's URI for a file. It takes no host, so a Windows share's server goes into the path."""
+    uri = re.sub(r"^file://(?!/)", "file:////", path.as_uri())
+    return f"{uri}?{urlencode(options)}"
+
+
+def _stored_kind(declared: Kind, counts: _ValueCounts) -> Kind:
+    """Returns the declared kind if every value fits it, and otherwise the kind that the values suggest."""
+    total = counts.integers + counts.reals + counts.texts + counts.blobs
+    if declared == "boolean" and counts.booleans == total:
         return declared
-    if declared in ("date", "time", "timestamp") and times == integers + reals + texts + blobs:
+    if declared in ("date", "time", "timestamp") and counts.times == total:
         return declared
-    if blobs:
+    if counts.blobs:
         return "other"
-    return "text" if texts >= integers + reals else "number" if reals else "integer"
+    if counts.texts >= counts.integers + counts.reals:
+        return "text"
+    return "number" if counts.reals else "integer"
 
 
 @contextmanager
-def _translated() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT:
             raise KeyboardInterrupt from None
         raise DatabaseError(str(error)) from None
+
+
+DATABASE = SqliteDatabase

@@ -3,21 +3,33 @@
 import re
 from collections.abc import Iterable
 
+# The name of a URL's or a connection string's option whose value is a secret.
+SECRET_OPTION = r"(?i:[\w.-]*(?:pass|pwd|secret|token|key|credential|odbc_connect)[\w.-]*)"
+_SECRETS = re.compile(
+    rf"""(?P<password>:/+[^\s:/@]*:)\S*(?=@)
+       | (?P<option>(?:[?&;]{SECRET_OPTION}|\b(?i:password|pwd|\w+_token))=)[^\s&;]+""",
+    re.VERBOSE,
+)
+
 
 class SqlfuzzyError(Exception):
-    """The base of them all. Its message is written for the user."""
+    """The base class of our errors. Its message is written for the user, and shows no secret of a URL."""
 
     exit_status = 1
 
     def __init__(self, message: str = "") -> None:
         # A URL may be given where a name belongs, and then be quoted back.
-        super().__init__(re.sub(r"(:/+[^\s:/@]*:)\S*@", r"\1***@", message))
+        super().__init__(_SECRETS.sub(r"\g<password>\g<option>***", message))
 
 
 class InputError(SqlfuzzyError, ValueError):
     """A fault in what the user gave: a file, a name, a spec, a setting."""
 
     exit_status = 2
+
+
+class DataError(InputError):
+    """The database met a row or a value that it cannot read or convert."""
 
 
 class LimitError(InputError):
@@ -29,7 +41,7 @@ class DatabaseError(SqlfuzzyError):
 
 
 def unknown(kind: str, name: str, known: Iterable[str], where: str = "") -> InputError:
-    """An error for a name that does not exist, with the nearest one that does."""
+    """Returns the error for a name that does not exist, with the nearest one that does."""
     import difflib
 
     folded = {each.casefold(): each for each in known}
@@ -40,5 +52,7 @@ def unknown(kind: str, name: str, known: Iterable[str], where: str = "") -> Inpu
 
 
 def listing(names: Iterable[str], most: int = 15) -> str:
+    """Returns the names joined by commas, with a count in place of those past the limit."""
     names = list(names)
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown

@@ -8,17 +8,17 @@ from sqlfuzzy.model.errors import InputError, unknown
 RUNS = "sqlfuzzy_runs"
 OBJECTS = "sqlfuzzy_objects"
 # With the longest suffix, this still fits PostgreSQL's 63 bytes.
-LONGEST_RUN_NAME = 40
+MAX_RUN_NAME_LENGTH = 40
 _SUFFIXES = (
     r"source|items|degrees|ancestors|pieces|[cf]\d+|itemsets|itemset_keys|rules|rule_keys|rule_items|holdout|statements"
 )
 
 
 def run_name(name: str) -> str:
-    """The name as stored: lower case, so that its tables need no quotes on any engine."""
-    if not re.fullmatch(rf"[A-Za-z][A-Za-z0-9_]{{0,{LONGEST_RUN_NAME - 1}}}", name):
+    """Returns a run's name as stored: in lower case, so that its tables need no quotes on any engine."""
+    if not re.fullmatch(rf"[A-Za-z][A-Za-z0-9_]{{0,{MAX_RUN_NAME_LENGTH - 1}}}", name):
         raise InputError(
-            f"{name!r} cannot name a run: use a letter and then letters, digits or _, {LONGEST_RUN_NAME} at most."
+            f"{name!r} cannot name a run: use a letter and then letters, digits or _, {MAX_RUN_NAME_LENGTH} at most."
         )
     if name.lower().startswith(("sqlfuzzy", "sqlite")):
         raise InputError(f"{name!r} cannot name a run: names that start with sqlfuzzy or sqlite are reserved.")
@@ -26,13 +26,13 @@ def run_name(name: str) -> str:
 
 
 def wanted_by(run: str, objects: Iterable[str]) -> list[str]:
-    """Those of the objects whose names a run of this name might need."""
+    """Returns those of the objects whose names a run of this name might need."""
     pattern = re.compile(rf"{run}_(?:{_SUFFIXES})", re.IGNORECASE)
     return [name for name in objects if pattern.fullmatch(name)]
 
 
 def find(name: str, known: Collection[str]) -> str | None:
-    """The known name that was meant: the same text, or else the only one that differs just in case or padding."""
+    """Returns the known name that equals this one, or else the only one that differs just in case or padding."""
     if name in known:
         return name
     alike = [each for each in known if each.strip().casefold() == name.strip().casefold()]
@@ -40,6 +40,7 @@ def find(name: str, known: Collection[str]) -> str | None:
 
 
 def resolve(kind: str, name: str, known: Collection[str], where: str = "") -> str:
+    """Returns what `find` does, or raises an error that suggests the nearest name."""
     found = find(name, known)
     if found is None:
         raise unknown(kind, name, known, where)
@@ -47,7 +48,7 @@ def resolve(kind: str, name: str, known: Collection[str], where: str = "") -> st
 
 
 def resolve_list(kind: str, texts: Iterable[str], known: Collection[str]) -> list[str]:
-    """Names given one by one or joined by commas. A real name wins over splitting."""
+    """Resolves names given one by one or joined by commas. A real name wins over splitting."""
     found: list[str] = []
     for text in texts:
         parts = text.split(",")

@@ -1,33 +1,26 @@
 """SQLAlchemy's URLs, Engines and Connections."""
 
 from contextlib import ExitStack, closing
-from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
 from sqlfuzzy.engines import alchemy, urls
 from sqlfuzzy.engines.database import Database
-from sqlfuzzy.model.errors import InputError
-from sqlfuzzy.sources.embedded import borrowed
-from sqlfuzzy.sources.locate import locate
+from sqlfuzzy.engines.registry import EMBEDDED, database_class
 from sqlfuzzy.sources.source import Source
 
-_EMBEDDED = ("duckdb", "sqlite")
 
-
-def through_sqlalchemy(source: Any, schema: str | None) -> Source:
+def alchemy_source(source: Any, schema: str | None) -> Source:
+    """Returns the source for a URL, an Engine or a Connection."""
     if isinstance(source, str):
-        url = urls.parse(source)
-        if url.get_backend_name() in _EMBEDDED and "uri" not in url.query:
-            if not url.database or url.database == ":memory:":
-                raise InputError("The URL names no file. Write duckdb:///FILE or sqlite:///FILE.")
-            return locate(Path(url.database), None, schema)
-        source = urls.engine_for(url)
-    return (Embedded if source.dialect.name in _EMBEDDED else Server)(source, schema)
+        source = alchemy.create_engine(urls.parse(source))
+    return EmbeddedEngine(source, schema) if source.dialect.name in EMBEDDED else Server(source, schema)
 
 
 class Server(Source):
+    """A server, which each call reaches on a new connection."""
+
     def __init__(self, given: sa.Engine | sa.Connection, schema: str | None) -> None:
         super().__init__(schema)
         self._engine = given.engine
@@ -39,8 +32,8 @@ class Server(Source):
         return db
 
 
-class Embedded(Source):
-    """An Engine or a Connection to SQLite or DuckDB, which we reach through the driver's connection inside it."""
+class EmbeddedEngine(Source):
+    """An Engine or a Connection to an embedded engine, which we reach through the driver's connection inside it."""
 
     def __init__(self, given: sa.Engine | sa.Connection, schema: str | None) -> None:
         super().__init__(schema)
@@ -56,7 +49,7 @@ class Embedded(Source):
                 driver = pool.connection.driver_connection
             else:
                 driver = cleanup.enter_context(closing(pool.connect())).driver_connection
-            db = borrowed(driver, self.schema)
+            db: Database = database_class(given.dialect.name).borrow(driver, self.schema)
             cleanup.enter_context(db.cleanup)
             db.cleanup = cleanup.pop_all()
             return db

@@ -1,24 +1,37 @@
-"""Tells what kind of source a SOURCE is."""
+"""Turns whatever a user gives as SOURCE into a `Source`. It imports only what that kind of source needs."""
 
 import os
 import re
-import sys
 from pathlib import Path
+from urllib.parse import parse_qsl
 
+from sqlfuzzy.engines.embedded import Options
+from sqlfuzzy.engines.registry import EMBEDDED, engine_of_connection, is_instance
+from sqlfuzzy.model.database_files import engine_of_file
 from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.sources.embedded import BorrowedConnection, DatabaseFile
 from sqlfuzzy.sources.source import PathLike, Source
+
+_URL = re.compile(r"[\w+]+://")
+_FILE_URL = re.compile(rf"(?:{'|'.join(EMBEDDED)})(?:\+pysqlite)?://(?:/(?P<path>[^?]*))?(?:\?(?P<query>.*))?")
 
 
 def locate(source: object, workspace: PathLike | None = None, schema: str | None = None) -> Source:
+    """Returns the source for a path, a URL, a connection, an Engine or a data frame."""
     if isinstance(source, Source):
         return source
-    if _is(source, "sqlalchemy", "URL"):
+    if is_instance(source, "sqlalchemy", "URL"):
         source = source.render_as_string(hide_password=False)  # type: ignore[attr-defined]
-    if isinstance(source, str) and (file := re.fullmatch(r"(?:duckdb|sqlite(?:\+pysqlite)?):///([^?]+)", source)):
-        source = Path(file[1])
-    if isinstance(source, os.PathLike) or (isinstance(source, str) and not re.match(r"[\w+]+://", source)):
-        return _file(Path(source).expanduser(), workspace, schema)
-    if (database := _database(source, schema)) is None:
+    if isinstance(source, str) and (url := _FILE_URL.fullmatch(source)):
+        options = dict(parse_qsl(url["query"] or ""))
+        if not url["path"] or url["path"] == ":memory:":
+            raise InputError("The URL names no file. Write duckdb:///FILE or sqlite:///FILE.")
+        if "uri" not in options:  # or else the path is a URI, which SQLAlchemy passes on
+            return _file(Path(url["path"]), workspace, schema, options)
+    if isinstance(source, os.PathLike) or (isinstance(source, str) and not _URL.match(source)):
+        return _file(Path(source), workspace, schema, {})
+    database = _database(source, schema)
+    if database is None:
         from sqlfuzzy.sources.data_file import Frame
 
         return Frame(source, workspace, schema)
@@ -27,39 +40,31 @@ def locate(source: object, workspace: PathLike | None = None, schema: str | None
     return database
 
 
-def _file(path: Path, workspace: PathLike | None, schema: str | None) -> Source:
+def _file(path: Path, workspace: PathLike | None, schema: str | None, options: Options) -> Source:
+    path = path.expanduser()
     try:
-        with path.open("rb") as file:
-            header = file.read(16)
+        engine = engine_of_file(path)
     except OSError as error:
-        # It may be a mistyped URL.
+        # It may be a mistyped URL, or a connection string whose password has spaces.
         shown = re.sub(r"(?is)(?<=..:).*(?=@)|(?:password|pwd)=.*", "***", str(path))
         raise InputError(f"Cannot read {shown}: {error.strerror}.") from None
-    if header[8:12] == b"DUCK":
-        from sqlfuzzy.sources.embedded import DuckFile
-
-        return DuckFile(path, workspace, schema)
-    if header == b"SQLite format 3\0":
-        from sqlfuzzy.sources.embedded import SqliteFile
-
-        return SqliteFile(path, workspace, schema)
+    if engine is not None:
+        return DatabaseFile(engine, path, workspace, schema, options)
+    if path.is_dir():
+        raise InputError(f"Cannot read {path}: Is a directory.")
+    if options:
+        raise InputError(f"{path} is not a database file, so its URL takes no options.")
     from sqlfuzzy.sources.data_file import DataFile
 
     return DataFile(path, workspace, schema)
 
 
 def _database(source: object, schema: str | None) -> Source | None:
-    if _is(source, "duckdb", "DuckDBPyConnection") or _is(source, "sqlite3", "Connection"):
-        from sqlfuzzy.sources.embedded import Lent
+    if engine := engine_of_connection(source):
+        return BorrowedConnection(engine, source, schema)
+    is_alchemy = is_instance(source, "sqlalchemy", "Engine") or is_instance(source, "sqlalchemy", "Connection")
+    if isinstance(source, str) or is_alchemy:
+        from sqlfuzzy.sources.alchemy import alchemy_source
 
-        return Lent(source, schema)
-    if isinstance(source, str) or _is(source, "sqlalchemy", "Engine") or _is(source, "sqlalchemy", "Connection"):
-        from sqlfuzzy.sources.alchemy import through_sqlalchemy
-
-        return through_sqlalchemy(source, schema)
+        return alchemy_source(source, schema)
     return None
-
-
-def _is(source: object, module: str, kind: str) -> bool:
-    """Without importing the module: whoever has such an object has done that."""
-    return isinstance(source, getattr(sys.modules.get(module), kind, ()))

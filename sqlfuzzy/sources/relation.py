@@ -10,12 +10,15 @@ from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model import names
 from sqlfuzzy.model.columns import Column
 from sqlfuzzy.model.errors import DatabaseError, InputError, listing, unknown
+from sqlfuzzy.store.catalog import Catalog
 
-_PART = re.compile(r'"([^"]+)"|`([^`]+)`|([^.]+)')
+_NAME_PART = re.compile(r'"([^"]+)"|`([^`]+)`|([^.]+)')
 
 
 @dataclass(frozen=True)
 class Relation:
+    """The SQL that reads some rows, and their columns."""
+
     label: str  # for messages
     sql: Sql
     columns: list[Column]
@@ -29,19 +32,19 @@ class Relation:
         return columns[names.resolve("column", name, columns, f"in {self.label}")]
 
     def notes_for_names(self, *numbers: Column | None) -> list[str]:
-        """How the file was read, when all columns but these are taken as names, whatever their types."""
+        """Returns the notes that still hold when all columns but these are taken as names, whatever their types."""
         others = tuple(f"{each.name}: " for each in self.columns if each not in numbers)
         return [text for text in self.notes if not text.startswith(others)]
 
 
 def table_relation(db: Database, table: str | None) -> Relation:
-    """A table or view by its name, which may be `schema.table` or, if there is only one, left out."""
+    """Returns a table or view by its name, which may be `schema.table` or, if there is only one, left out."""
     schema, tables = db.source_schema, db.visible_tables()
     if table is None:
         table = _only_table(db, tables)
     if names.find(table, tables) is None and "://" in table:
         raise InputError("A URL cannot name a table here: the table must be in SOURCE's own database.")
-    if names.find(table, tables) is None and (parts := _PART.findall(table)):
+    if names.find(table, tables) is None and (parts := _NAME_PART.findall(table)):
         *qualifiers, table = ("".join(part) for part in parts)
         if qualifiers and not (schema and qualifiers == ["main"]):  # the source's main, not its workspace's
             schema = (*schema, *qualifiers)[-2:]
@@ -50,33 +53,37 @@ def table_relation(db: Database, table: str | None) -> Relation:
     if found is None:
         raise unknown("table", table, tables, f"in {'.'.join(schema)}" if schema else "")
     name = Ident(*schema, found)
-    with _readable(f"the table {found}"):
+    with _blame_input(f"the table {found}"):
         return Relation(found, db.render.spell(name), db.describe_table(name))
 
 
 def query_relation(db: Database, query: str, over: Relation | None = None) -> Relation:
-    """The user's SELECT. It reads a file or a data frame by that one's label, or as `data`."""
+    """Returns the rows of the user's SELECT. It reads a file or a data frame by that one's label, or as `data`."""
     sql = db.render("sources/query", query=Sql(query.strip().rstrip("; \n\t")), over=over)
-    with _readable("--query"):
+    with _blame_input("--query"):
+        db.check_user_sql(query)
         columns = db.describe(sql)
     if over is None:
         return Relation("the query", sql, columns)
-    doubts = {(each.name, "text"): each for each in over.columns if each.kind == "text"}
+    text_columns = {(each.name, "text"): each for each in over.columns if each.kind == "text"}
     for at, column in enumerate(columns):
-        if doubt := doubts.get((column.name, column.kind)):
-            columns[at] = replace(column, example=doubt.example, fault=doubt.fault)
+        if original := text_columns.get((column.name, column.kind)):
+            columns[at] = replace(column, example=original.example, fault=original.fault)
     return replace(over, label="the query", sql=sql, columns=columns)
 
 
 def filtered(db: Database, relation: Relation, where: str) -> Relation:
+    """Returns the rows that meet the user's condition."""
     sql = db.render("sources/where", relation=relation.sql, condition=Sql(where))
-    with _readable("--where"):
+    with _blame_input("--where"):
+        db.check_user_sql(where)
         db.check(sql)
     return replace(relation, sql=sql)
 
 
 @contextmanager
-def _readable(what: str) -> Iterator[None]:
+def _blame_input(what: str) -> Iterator[None]:
+    """Reports the database's failure to read something as a fault in the user's input."""
     try:
         yield
     except DatabaseError as error:
@@ -84,11 +91,10 @@ def _readable(what: str) -> Iterator[None]:
 
 
 def _only_table(db: Database, tables: list[str]) -> str:
-    from sqlfuzzy.store.catalog import Catalog
-
+    """Returns the name of the only table that belongs to no run, or raises."""
     catalog = Catalog(db)
     ours = {each.name for run in catalog.runs() for each in catalog.objects(run)}
-    theirs = sorted({name for name in tables if name.lower() not in ours and not name.startswith("sqlfuzzy_")})
-    if len(theirs) != 1:
-        raise InputError(f"Name the table to read: {listing(theirs)}." if theirs else "The database has no tables.")
-    return theirs[0]
+    others = sorted({name for name in tables if name.lower() not in ours and not name.startswith("sqlfuzzy_")})
+    if len(others) != 1:
+        raise InputError(f"Name the table to read: {listing(others)}." if others else "The database has no tables.")
+    return others[0]

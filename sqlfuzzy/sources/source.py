@@ -9,6 +9,7 @@ from typing import Literal, TypeVar
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.sources.relation import Relation, filtered, query_relation, table_relation
+from sqlfuzzy.sources.workspace_file import WorkspaceFile
 from sqlfuzzy.store.swap import finish_broken_swaps
 
 T = TypeVar("T")
@@ -18,21 +19,19 @@ Uses = Callable[[str], Literal["number", "text", "auto"]]
 
 
 class Source(ABC):
-    """It holds no connection between calls, so a DuckDB file is not left locked."""
+    """A place with rows and runs. It holds no connection between calls, so a database file is not left locked."""
 
-    data_file: str | None = None
+    data_file: str | None = None  # the file that holds the rows, if a workspace holds the runs
     just_found: str | None = None  # a run that need not be looked up again while this connection is open
 
     def __init__(self, schema: str | None) -> None:
         self.schema = tuple(schema.split(".")) if schema else ()
         self._db: Database | None = None
-        self._kept = False
+        self._workspace_file: WorkspaceFile | None = None
+        self._has_run = False
 
     @abstractmethod
     def _connect(self, *, write: bool, create: bool) -> Database: ...
-
-    def _discard(self) -> None:  # noqa: B027
-        """Removes a workspace that `_connect` created, after a failure."""
 
     def attempt(self, work: Callable[[], T], uses: Uses | None = None) -> T:
         """Does work that reads the rows. A data file does it again if a sample misled it.
@@ -42,12 +41,12 @@ class Source(ABC):
         return work()
 
     def keep(self) -> None:
-        """A run is whole, so its workspace stays whatever fails next."""
-        self._kept = True
+        """Notes that a run is whole, so that a new workspace stays whatever fails next."""
+        self._has_run = True
 
     @contextmanager
     def open(self, *, write: bool = False, create: bool = False) -> Iterator[Database]:
-        """The database. Inside another `open`, the same connection. Only `create` may make a workspace."""
+        """Yields the database; inside another `open`, the same one. Only `create` may make a workspace."""
         if self._db is not None:
             yield self._db
             return
@@ -61,21 +60,19 @@ class Source(ABC):
                 self._db = self.just_found = None
                 db.close()
         except BaseException:
-            if create and not self._kept:
-                self._discard()
+            if create and self._workspace_file and not self._has_run:
+                self._workspace_file.remove_if_new()
             raise
 
     @contextmanager
     def reading(self) -> Iterator[Database]:
-        """A database that can read the rows, for commands that leave nothing behind."""
+        """Yields a database that can read the rows, for commands that leave nothing behind."""
         with self.open() as db:
             yield db
 
     def relation(self, db: Database, table: str | None, query: str | None = None, where: str | None = None) -> Relation:
+        """Returns the rows of a table or a query that meet a condition."""
         if table is not None and query is not None:
             raise InputError("Give a TABLE or --query, not both.")
-        relation = self._relation(db, table, query)
+        relation = table_relation(db, table) if query is None else query_relation(db, query)
         return filtered(db, relation, where) if where else relation
-
-    def _relation(self, db: Database, table: str | None, query: str | None) -> Relation:
-        return table_relation(db, table) if query is None else query_relation(db, query)

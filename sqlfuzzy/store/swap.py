@@ -8,59 +8,62 @@ from typing import Any, NamedTuple
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.engines.render import Sql
 from sqlfuzzy.model.errors import DatabaseError, InputError, SqlfuzzyError
-from sqlfuzzy.store.catalog import Catalog, Entry, Owned, spare_twin
+from sqlfuzzy.store.catalog import Catalog, Entry, Owned, staging_name
 
 # On an engine with no lock, a swap counts as broken after this many seconds.
 SWAP_TIMEOUT_SECONDS = 120
 
 
 class Move(NamedTuple):
+    """How one object gets its real name."""
+
     name: str
     kind: str
     statements: list[str]  # they create, copy or rename it
 
 
 def swap_in(catalog: Catalog, entry: Entry, moves: list[Move], details: dict[str, Any]) -> Entry:
+    """Removes any run of the same name, makes the moves, and returns the run's finished entry."""
     db = catalog.db
-    with db.exclusively() as alone:
+    with db.exclusively() as is_locked:
         existing = catalog.existing()
         runs = catalog.runs()
         if not any(run.run_id == entry.run_id and run.state == "running" for run in runs):
             raise dropped_meanwhile(entry)
-        old = _holders(catalog, entry, runs)
-        catalog.make_way(entry.name, old, existing)
-        if _namesakes(entry, runs) and not db.dialect.rolls_back_ddl:
+        old = _runs_holding_names(catalog, entry, runs)
+        catalog.check_replaceable(entry.name, old, existing)
+        if _same_name(entry, runs) and not db.dialect.rolls_back_ddl:
             # From here on the old run is not whole, so whoever comes next must be able to finish.
             entry = catalog.log(entry, "swapping", {"moves": moves, "details": details, "schema": db.schema})
-            if not alone:
-                _give_way(catalog, entry)
+            if not is_locked:
+                _yield_to_other_swap(catalog, entry)
             _resume(catalog, entry)
         else:
             for run in old:
                 catalog.remove(run)
             _move(catalog, entry, moves, existing)
-        ended = _end_other_attempts(catalog, entry, alone) if len(runs) > 1 else []
+        ended = _end_other_attempts(catalog, entry, is_locked) if len(runs) > 1 else []
         finished = catalog.log(entry, "finished", details)
     _drop_if_possible(catalog, ended)
     return finished
 
 
-def _give_way(catalog: Catalog, entry: Entry) -> None:
-    """In place of a lock: each run logs that it swaps and only then looks, so of two at once, one sees the other."""
+def _yield_to_other_swap(catalog: Catalog, entry: Entry) -> None:
+    """Raises if another run is swapping. Each logs its state before it looks, so of two, one sees the other."""
     runs = catalog.runs()
-    if any(run.state == "swapping" for run in _namesakes(entry, runs)):
+    if any(run.state == "swapping" for run in _same_name(entry, runs)):
         catalog.log(entry, "dropping")
         raise InputError(f"Another run is replacing {entry.name!r} right now. Mine again when it is done.")
     if not any(run.run_id == entry.run_id and run.state == "swapping" for run in runs):
         raise dropped_meanwhile(entry)
 
 
-def _end_other_attempts(catalog: Catalog, entry: Entry, alone: bool) -> list[Entry]:
-    """Before the swap is over: or else one could still take this run's place, and then be dropped itself."""
-    broken = ("swapping", "dropping") if alone else ("dropping",)
+def _end_other_attempts(catalog: Catalog, entry: Entry, is_locked: bool) -> list[Entry]:
+    """Marks earlier and broken runs of this name as dropping, so that none can still take this run's place."""
+    broken = ("swapping", "dropping") if is_locked else ("dropping",)
     ended = [
         run
-        for run in _namesakes(entry, catalog.runs())
+        for run in _same_name(entry, catalog.runs())
         if run.state in broken or (run.state == "running" and run.serial < entry.serial)
     ]
     for run in ended:
@@ -75,7 +78,7 @@ def _drop_if_possible(catalog: Catalog, runs: list[Entry]) -> None:
 
 
 def finish_broken_swaps(db: Database) -> None:
-    """An account that may not write goes on without, and can read every other run."""
+    """Finishes the swaps that a crash broke off. An account that may not write skips them, and can read other runs."""
     if not db.dialect.rolls_back_ddl:
         catalog = Catalog(db)
         with suppress(SqlfuzzyError):
@@ -84,13 +87,14 @@ def finish_broken_swaps(db: Database) -> None:
                     finish_swap(catalog, entry, SWAP_TIMEOUT_SECONDS)
 
 
-def finish_swap(catalog: Catalog, entry: Entry, patience: float) -> None:
+def finish_swap(catalog: Catalog, entry: Entry, min_age_seconds: float) -> None:
+    """Finishes a swap that broke off. With no lock, only its age shows that nobody is still at it."""
     age = datetime.now(UTC) - datetime.fromisoformat(entry.logged_at).replace(tzinfo=UTC)
-    with catalog.db.exclusively() as alone:
-        if not (alone or age.total_seconds() >= patience) or catalog.state(entry) != "swapping":
+    with catalog.db.exclusively() as is_locked:
+        if not (is_locked or age.total_seconds() >= min_age_seconds) or catalog.state(entry) != "swapping":
             return
         _resume(catalog, entry)
-        ended = _end_other_attempts(catalog, entry, alone)
+        ended = _end_other_attempts(catalog, entry, is_locked)
         catalog.log(entry, "finished", entry.details["details"])
     _drop_if_possible(catalog, ended)
 
@@ -99,32 +103,34 @@ def dropped_meanwhile(entry: Entry) -> DatabaseError:
     return DatabaseError(f"The run {entry.name!r} was dropped or replaced while it was being mined.")
 
 
-def _namesakes(entry: Entry, runs: list[Entry]) -> list[Entry]:
+def _same_name(entry: Entry, runs: list[Entry]) -> list[Entry]:
     return [run for run in runs if run.name == entry.name and run.run_id != entry.run_id]
 
 
-def _holders(catalog: Catalog, entry: Entry, runs: list[Entry]) -> list[Entry]:
-    """The other runs whose objects have the names that this one needs."""
-    return [run for run in _namesakes(entry, runs) if catalog.objects(run)]
+def _runs_holding_names(catalog: Catalog, entry: Entry, runs: list[Entry]) -> list[Entry]:
+    """Returns the other runs whose objects have the names that this one needs."""
+    return [run for run in _same_name(entry, runs) if catalog.objects(run)]
 
 
 def _resume(catalog: Catalog, entry: Entry) -> None:
-    """Safe to repeat after a crash at any point."""
-    for run in _holders(catalog, entry, catalog.runs()):
+    """Does what is left of a swap. It is safe to repeat after a crash at any point."""
+    for run in _runs_holding_names(catalog, entry, catalog.runs()):
         catalog.remove(run)
     existing = catalog.existing()
     begun = [each for each in catalog.objects(entry) if each.name in existing]
-    half_copied = {each.name for each in begun if spare_twin(entry, each.name, each.kind) in existing}
-    for name in half_copied if not catalog.db.dialect.renames_tables else ():
-        catalog.db.run("engines/statements/drop", name=catalog.db.ident(name), is_view=False)
+    half_copied = {each.name for each in begun if staging_name(entry, each.name, each.kind) in existing}
+    if not catalog.db.dialect.renames_tables:
+        for name in half_copied:
+            catalog.db.run("engines/statements/drop", name=catalog.db.ident(name), is_view=False)
     moves = [Move(*move) for move in entry.details["moves"]]
     _move(catalog, entry, moves, existing, done={each.name for each in begun} - half_copied)
 
 
 def _move(catalog: Catalog, entry: Entry, moves: list[Move], existing: set[str], done: Container[str] = ()) -> None:
+    """Makes the moves that are not done, and logs each object as the run's."""
     db = catalog.db
     owned = [Owned(move.name, move.kind, seq) for seq, move in enumerate(moves)]
-    # A name is logged only when a rollback or a spare twin will show that it was never taken, or else as it is taken.
+    # A name is logged only when a rollback or a staged object will show that it was never taken, or else as it is taken.
     late = [each for each in owned if each.kind == "view" or not db.dialect.renames_tables]
     late = [] if db.dialect.rolls_back_ddl else late
     catalog.record(entry, [each for each in owned if each not in late], "owned")
@@ -135,7 +141,7 @@ def _move(catalog: Catalog, entry: Entry, moves: list[Move], existing: set[str],
         if each not in late:
             db.execute(first)
         elif db.dialect.renames_tables:
-            if spare_twin(entry, each.name, each.kind) not in existing:
+            if staging_name(entry, each.name, each.kind) not in existing:
                 db.execute(first)
             catalog.record(entry, [each], "owned")
         else:

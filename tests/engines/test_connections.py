@@ -154,7 +154,7 @@ def test_an_engine_that_we_have_never_heard_of(engine):
 
 @pytest.mark.parametrize(("scheme", "driver"), [("postgresql", "psycopg"), ("mysql", "pymysql")])
 def test_a_missing_driver_says_what_to_install(scheme, driver, closed_port):
-    code = f"import sys; sys.modules['{driver}'] = None; from sqlfuzzy.cli import main; main()"
+    code = f"import sys; sys.modules['{driver}'] = None; from sqlfuzzy.cli.app import main; main()"
     url = f"{scheme}://me:hunter2@127.0.0.1:{closed_port}/db"
     done = subprocess.run([sys.executable, "-c", code, "runs", url], capture_output=True, text=True)
     assert done.returncode == 2

@@ -8,6 +8,7 @@ from typing import Any, cast
 import sqlalchemy as sa
 
 from sqlfuzzy.engines.alchemy import AlchemyDatabase
+from sqlfuzzy.engines.costs import Costs
 from sqlfuzzy.engines.database import ONE_STATEMENT, Database, Layout, kind_of_type_name
 from sqlfuzzy.engines.dialect import Dialect, single_quoted
 from sqlfuzzy.engines.render import Ident, Sql
@@ -36,6 +37,7 @@ def _quote_text(text: str) -> str:
 
 DIALECT = Dialect(
     name="postgresql",
+    costs=Costs(value=9e-9),  # its parallel workers share a plain SELECT of sums
     quote_text=_quote_text,
     max_columns=1000,
     max_aggregates=1000,

@@ -78,7 +78,7 @@ def _drop_if_possible(catalog: Catalog, runs: list[Entry]) -> None:
 
 
 def finish_broken_swaps(db: Database) -> None:
-    """Finishes the swaps that a crash broke off. An account that may not write skips them, and can read other runs."""
+    """Finishes the swaps that a crash broke off. An account that may not write skips them, and reads other runs."""
     if not db.dialect.rolls_back_ddl:
         catalog = Catalog(db)
         with suppress(SqlfuzzyError):
@@ -130,7 +130,7 @@ def _move(catalog: Catalog, entry: Entry, moves: list[Move], existing: set[str],
     """Makes the moves that are not done, and logs each object as the run's."""
     db = catalog.db
     owned = [Owned(move.name, move.kind, seq) for seq, move in enumerate(moves)]
-    # A name is logged only when a rollback or a staged object will show that it was never taken, or else as it is taken.
+    # Log a name ahead only if a rollback or a staged object can show that it was never taken; else log it when taken.
     late = [each for each in owned if each.kind == "view" or not db.dialect.renames_tables]
     late = [] if db.dialect.rolls_back_ddl else late
     catalog.record(entry, [each for each in owned if each not in late], "owned")

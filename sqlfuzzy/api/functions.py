@@ -23,7 +23,7 @@ from sqlfuzzy.store.writer import RunWriter
 
 MINER_MODULES = (
     "sqlfuzzy.mining.pipeline",
-    "sqlfuzzy.datasets.table.materialize",
+    "sqlfuzzy.datasets.table.dataset",
     "sqlfuzzy.sources.basket_file",
     "sqlfuzzy.sources.files.delimited",
 )
@@ -95,21 +95,19 @@ def suggest(given: _Suggest) -> str:
 
     `source`, `schema`, `workspace` and `spec` are as for `mine`.
     """
+    from sqlfuzzy.datasets.kinds import kind_of
     from sqlfuzzy.sources.basket_file import rows_to_mine, with_basket_lines
 
     attributes = None if given.spec is None else read_spec(given.spec)
     located = locate(given.source, given.workspace, given.schema)
     selection = with_basket_lines(located, given.only(Selection), given.spec is not None)
-    if selection.of_baskets:
-        from sqlfuzzy.datasets.baskets.suggestion import suggested_spec
-    else:
-        from sqlfuzzy.datasets.suggestion.choice import suggested_spec
 
     def work() -> str:
         with located.reading() as db:
             db.limit(selection.threads, selection.memory_limit)
             db.use_timezone(selection.timezone)
-            return suggested_spec(db, rows_to_mine(located, db, given.table, selection), attributes, selection)
+            relation = rows_to_mine(located, db, given.table, selection)
+            return kind_of(selection).suggest(db, relation, attributes, selection)
 
     return located.attempt(work, _uses(attributes, selection))
 
@@ -198,8 +196,8 @@ def drop(source: object, run: str, *, schema: str | None = None, workspace: Path
     """
     located = locate(source, workspace, schema)
     with located.open(write=True) as db:
-        located.just_found = None
+        located.verified_run_id = None
         catalog = Catalog(db)
-        named = catalog.named(run, catalog.runs())
+        named = catalog.named(run, catalog.runs(), located.data_file)
         for entry in [entry for entry in named if entry.state != "finished"] or named:
             catalog.drop(entry)

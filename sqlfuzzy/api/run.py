@@ -77,7 +77,7 @@ class Run:
 
     def __init__(self, source: Source, entry: Entry) -> None:
         self._source, self._entry = source, entry
-        source.just_found = entry.run_id
+        source.verified_run_id = entry.run_id
         manifest = entry.manifest
         self.name = entry.name
         self.rows, self.itemset_count, self.rule_count = manifest.rows, manifest.itemset_count, manifest.rule_count
@@ -96,7 +96,7 @@ class Run:
         """Connects, and checks that the run has not been dropped or replaced."""
         with self._source.open(write=write) as db:
             run_id = self._entry.run_id
-            if self._source.just_found != run_id and Catalog(db).find(self.name, None).run_id != run_id:
+            if self._source.verified_run_id != run_id and Catalog(db).find(self.name, None).run_id != run_id:
                 raise InputError(f"The run {self.name!r} has been replaced. Open the new one with open_run().")
             yield StoredRun(db, self._entry)
 
@@ -228,5 +228,5 @@ class Run:
     def drop(self) -> None:
         """Removes the run's objects, and nothing else."""
         with self._open(write=True) as run:
-            self._source.just_found = None
+            self._source.verified_run_id = None
             Catalog(run.db).drop(self._entry)

@@ -74,11 +74,6 @@ class Selection(Options):
     memory_limit: str | None = option(TEXT, "SIZE", "Memory that DuckDB may use, such as 4GB.")
 
     @property
-    def records(self) -> str:
-        """What is counted, for messages."""
-        return "baskets" if self.of_baskets else "rows"
-
-    @property
     def of_baskets(self) -> bool:
         given = (self.basket, self.item, self.quantity, self.taxonomy)
         return self.basket_lines or any(each is not None for each in given)

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from sqlfuzzy.model.database_files import engine_of_file
 from sqlfuzzy.model.decoding import decode
 from sqlfuzzy.model.errors import InputError, unknown
 from sqlfuzzy.model.options import COUNT, DEGREE, FLAG, TEXT, Constraint, to_builtin
@@ -52,6 +53,8 @@ def _load(path: Path) -> Mapping[str, Any]:
     import tomllib
 
     try:
+        if engine_of_file(path):  # opening a database file would drop this process's locks on it
+            raise InputError(f"{path} is a database, not a spec.")
         return tomllib.loads(decode(path.read_bytes(), path.name).text)
     except OSError as error:
         raise InputError(f"Cannot read the spec {path}: {error.strerror}.") from None

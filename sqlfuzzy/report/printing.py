@@ -61,7 +61,7 @@ def write_explanation(
     explanation: "Explanation", format: ExplanationFormat = "table", file: TextIO | None = None
 ) -> None:
     """Writes an `explanation` to `file`, or to standard output, in the `format` "table", "json" or "sql"."""
-    from sqlfuzzy.analysis.text import as_text
+    from sqlfuzzy.analysis.wording import as_text
 
     on_a_screen = (file or sys.stdout).isatty()
     match _checked(format, ExplanationFormat):

@@ -22,7 +22,7 @@ class Source(ABC):
     """A place with rows and runs. It holds no connection between calls, so a database file is not left locked."""
 
     data_file: str | None = None  # the file that holds the rows, if a workspace holds the runs
-    just_found: str | None = None  # a run that need not be looked up again while this connection is open
+    verified_run_id: str | None = None  # a run that need not be looked up again while this connection is open
 
     def __init__(self, schema: str | None) -> None:
         self.schema = tuple(schema.split(".")) if schema else ()
@@ -57,7 +57,7 @@ class Source(ABC):
                 self._db = db
                 yield db
             finally:
-                self._db = self.just_found = None
+                self._db = self.verified_run_id = None
                 db.close()
         except BaseException:
             if create and self._workspace_file and not self._has_run:

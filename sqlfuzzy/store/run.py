@@ -75,10 +75,6 @@ class StoredRun:
         return item
 
     @property
-    def of_baskets(self) -> bool:
-        return self.manifest.kind == "baskets"
-
-    @property
     def weighted(self) -> bool:
         return self.settings.weight is not None
 

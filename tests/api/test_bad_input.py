@@ -95,6 +95,10 @@ def test_missing_and_empty_tables(patients, cli):
     assert sqlfuzzy.runs(patients.source) == []
 
 
+def test_a_database_is_no_spec(duck, cli):
+    assert_refused(cli("mine", PAPER, "--spec", duck.source), "is a database, not a spec")
+
+
 def test_a_locked_database(duck):
     duck.create("t", {"a": int}, [{"a": 1}])
     with duckdb.connect(duck.source):

@@ -105,6 +105,15 @@ def test_the_latest_run_of_a_file_is_its_own(cli):
     ]
 
 
+def test_drop_leaves_the_run_of_another_file(cli):
+    for folder in "ab":
+        Path(folder).mkdir()
+        shutil.copy(FIXTURES / "paper.csv", f"{folder}/data.csv")
+    sqlfuzzy.mine("a/data.csv", name="r")
+    assert cli("drop", "b/data.csv", "--run", "r").status == 2
+    assert sqlfuzzy.open_run("a/data.csv").name == "r"
+
+
 def test_a_real_name_wins_over_splitting(duck):
     names = ["a", "b", "a,b", "a=b"]
     duck.create("t", dict.fromkeys(names, str), [dict.fromkeys(names, value) for value in "bbc"])

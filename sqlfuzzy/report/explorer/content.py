@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sqlfuzzy.analysis.recompute import Parts, item_parts, select_from_parts
+from sqlfuzzy.datasets.kinds import kind_of
 from sqlfuzzy.engines.render import Sql
 from sqlfuzzy.mining.findings import short_list
 from sqlfuzzy.model.errors import InputError
@@ -16,12 +17,14 @@ from sqlfuzzy.report.explorer.account import account
 from sqlfuzzy.report.explorer.figures import figures, label
 from sqlfuzzy.report.explorer.packing import Packed
 from sqlfuzzy.report.explorer.redactor import Redactor
-from sqlfuzzy.report.explorer.survey import Survey, survey
+from sqlfuzzy.report.explorer.survey import Survey, is_sparse, survey
 from sqlfuzzy.store.reading import read_rules
 from sqlfuzzy.store.run import StoredRun
 
 MAX_RULES = 100_000
-SOURCE_GONE = "The run's source could not be read, so there are no histograms and no plain ranges."
+SOURCE_UNAVAILABLE = "The source could not be read, or has changed, so there are no histograms and no plain ranges."
+    "The run's source could not be read, or has changed, so there are no histograms and no plain ranges."
+)
 
 
 def gather(run: StoredRun, filter: RuleFilter, show_query: bool) -> dict[str, Any]:
@@ -33,15 +36,15 @@ def gather(run: StoredRun, filter: RuleFilter, show_query: bool) -> dict[str, An
     packed = Packed(run, list(by_number.values()))
     surveyed = survey(run, packed.items)
     redactor = Redactor(run, surveyed.supports, show_query)
-    drawn = figures(run, surveyed, with_commonest=run.of_baskets)
-    unit = "basket" if run.of_baskets else "row"
+    drawn = figures(run, surveyed, with_commonest=is_sparse(run))
+    unit = kind_of(run.settings).unit
     return {
         "title": Path(run.entry.data_file).name if run.entry.data_file else run.manifest.source,
         "summary": _summary(run, unit),
         "details": run.manifest,
         "left_out": _left_out(run, filter, len(chosen), len(packed.rules)),
         "findings_untested": findings is None,
-        "terms": {"figures": drawn, "notes": [SOURCE_GONE] if surveyed.source_gone else []},
+        "terms": {"figures": drawn, "notes": [SOURCE_UNAVAILABLE] if surveyed.source_unavailable else []},
         "select_needs": redactor.select_needs(),
         "mining": account(run, redactor),
         "data": {

@@ -9,6 +9,7 @@ from typing import Any
 
 import jinja2
 
+from sqlfuzzy.model.database_files import engine_of_file
 from sqlfuzzy.model.errors import InputError
 
 # Every explorer page starts with this. No other file is ever overwritten.
@@ -74,6 +75,8 @@ def _write_atomically(path: Path, text: str, mode: int) -> None:
 
 
 def _is_explorer_page(path: Path) -> bool:
+    if engine_of_file(path):  # opening a database file would drop this process's locks on it
+        return False
     with path.open("rb") as file:
         return file.read(len(MARK)) == MARK.encode()
 

@@ -9,7 +9,7 @@ from sqlfuzzy.model.terms import Item
 from sqlfuzzy.model.text import counted, percent
 from sqlfuzzy.report.explorer import charts
 from sqlfuzzy.report.explorer.histograms import Histogram, Span
-from sqlfuzzy.report.explorer.survey import MAX_BARS, Survey, break_points, has_curves, is_presence
+from sqlfuzzy.report.explorer.survey import MAX_BARS, Survey, break_points, has_curves, is_presence, is_sparse
 from sqlfuzzy.store.run import StoredRun
 
 _HEDGE_POINTS = 60  # points along a curve that a hedge bends
@@ -71,7 +71,7 @@ def _curves(run: StoredRun, terms: list[Item], surveyed: Survey) -> Figure:
     for bar in shares:
         if bar["share"] > charts.max_bar_height(shares):
             lines.append(f"The bar for {bar['values']} is cut short: it has {percent(bar['share'])}.")
-    if histogram and histogram.missing and not run.of_baskets:
+    if histogram and histogram.missing and not is_sparse(run):
         lines.append(f"No value in {percent(histogram.missing)} of the rows.")
     spec = charts.curves(_points(run, terms, breaks, span), thresholds, span, histogram and histogram.bins, shares)
     return Figure(terms[0].column, spec, lines, curves=True)

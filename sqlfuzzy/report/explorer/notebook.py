@@ -12,7 +12,7 @@ from sqlfuzzy.model.terms import Item
 from sqlfuzzy.model.text import counted, percent
 from sqlfuzzy.report.explorer import charts
 from sqlfuzzy.report.explorer.figures import Figure, figures, label
-from sqlfuzzy.report.explorer.survey import survey
+from sqlfuzzy.report.explorer.survey import is_sparse, survey
 from sqlfuzzy.store.reading import read_rules
 from sqlfuzzy.store.run import StoredRun
 
@@ -58,7 +58,7 @@ def run_table(run: StoredRun) -> str:
 
 def plot_terms(run: StoredRun, columns: Sequence[str] = ()) -> Chart:
     surveyed = survey(run, only=[item for column in columns for item in run.matching(column)])
-    drawn = figures(run, surveyed, with_commonest=run.of_baskets and not columns)
+    drawn = figures(run, surveyed, with_commonest=is_sparse(run) and not columns)
     resolve = {"scale": dict.fromkeys(("color", "strokeDash"), "independent")}
     return Chart(_standalone({"concat": list(map(_titled, drawn)), "columns": 2, "spacing": 30, "resolve": resolve}))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from sqlfuzzy.engines.render import literal
+from sqlfuzzy.report.explorer.survey import is_sparse
 from sqlfuzzy.store.run import StoredRun
 
 MAX_STATEMENT_LENGTH = 6000
@@ -21,9 +22,10 @@ class Redactor:
             name: getattr(settings, name) for name in ("query", "where") if getattr(settings, name) and not show_query
         }
         self._folders = _FOLDER.findall(run.manifest.relation.sql)[:1] if run.entry.data_file else []
-        terms = [] if run.of_baskets else [item for item in run.all_items if item.item not in named]
-        unnamed = [item for item in terms if item.definition.shape == "values"]
-        self._columns = set() if run.of_baskets else {item.column for item in run.all_items}
+        # Runs of format 1 name rare categories in their items, notes and statements.
+        items = [] if is_sparse(run) else run.all_items
+        unnamed = [item for item in items if item.item not in named and item.definition.shape == "values"]
+        self._columns = {item.column for item in items}
         self._literals = {
             # A number alone would match every 0 and 1 of the arithmetic.
             ("" if isinstance(value, str) else "IN (") + str(run.db.render.spell(literal(value)))

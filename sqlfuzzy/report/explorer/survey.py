@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from math import isfinite
 
 from sqlfuzzy.analysis.ranges import Plain, ranges_in
-from sqlfuzzy.datasets.values import SourceGoneError, reread
+from sqlfuzzy.datasets.dataset import SourceUnavailableError
+from sqlfuzzy.datasets.kinds import kind_of, open_dataset
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model.chunks import chunks
 from sqlfuzzy.model.terms import Item
@@ -24,12 +25,17 @@ class Survey:
     columns: list[list[Item]]  # the terms of each column that gets a chart
     plain: dict[Item, Plain] = field(default_factory=dict)
     histograms: dict[int, Histogram] = field(default_factory=dict)  # by o
-    source_gone: bool = False
+    source_unavailable: bool = False
+
+
+def is_sparse(run: StoredRun) -> bool:
+    """Tells whether a record holds only a few of a great many columns, as a basket does."""
+    return kind_of(run.settings).absence_is_a_value
 
 
 def is_presence(run: StoredRun, item: Item) -> bool:
-    """Tells whether the item says only that a basket holds something."""
-    return item.term == "present" and run.of_baskets
+    """Tells whether the item says only that a record holds something, so that its term goes without saying."""
+    return item.term == "present" and is_sparse(run)
 
 
 def has_curves(run: StoredRun, terms: Iterable[Item]) -> bool:
@@ -43,7 +49,7 @@ def break_points(terms: Iterable[Item]) -> list[float]:
 
 
 def survey(run: StoredRun, in_rules: Iterable[Item] = (), only: Iterable[Item] = ()) -> Survey:
-    """Surveys the items, reading the source if it is there. `in_rules` get plain ranges; `only` picks columns."""
+    """Surveys the items, and the source if it is unchanged. `in_rules` get plain ranges; `only` picks columns."""
     supports = {item: support for item, _, support in run.db.query("store/level", table=run.table("f1"), k=1)}
     surveyed = Survey(supports, _columns(run, supports, {item.o for item in only}))
     curves = {terms[0].o: terms for terms in surveyed.columns if has_curves(run, terms)}
@@ -54,24 +60,25 @@ def survey(run: StoredRun, in_rules: Iterable[Item] = (), only: Iterable[Item] =
     wanted = {item.o: item for item in [*(terms[0] for terms in curves.values()), *rare, *fuzzy]}
     try:
         for places in chunks(sorted(wanted), COLUMNS_PER_READ):
-            with reread(run, [wanted[o] for o in places]) as values:
+            with open_dataset(run).read_unchanged(wanted[o] for o in places) as records:
+                values = records.values
                 breaks = {o: break_points(curves[o]) for o in places if o in curves}
                 surveyed.histograms |= histograms(run.db, values, run.weighted, breaks)
                 surveyed.plain |= ranges_in(run, values, [item for item in fuzzy if item.o in places])
                 surveyed.supports |= _common_enough(run, values, [item for item in rare if item.o in places])
-    except SourceGoneError:
-        surveyed.source_gone = True
+    except SourceUnavailableError:
+        surveyed.source_unavailable = True
     return surveyed
 
 
 def _columns(run: StoredRun, supports: dict[int, float], only: set[int]) -> list[list[Item]]:
     """Returns the terms of each column that gets a chart. For baskets, only the commonest quantities do."""
-    if run.of_baskets and not only and run.settings.quantity is None:
+    if is_sparse(run) and not only and run.settings.quantity is None:
         return []
     columns: dict[int, list[Item]] = {}
     for item in run.all_items:
         columns.setdefault(item.o, []).append(item)
-    if only or not run.of_baskets:
+    if only or not is_sparse(run):
         return [terms for o, terms in columns.items() if o in only or not only]
     commonest = dict.fromkeys(item.o for item in run.itemset(sorted(supports, key=lambda item: -supports[item])))
     return [columns[o] for o in commonest if has_curves(run, columns[o])][:MAX_BARS]

@@ -14,7 +14,7 @@ from checks import FIXTURES, assert_equals_oracle
 from generated import random_case
 
 import sqlfuzzy
-from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.model.errors import DatabaseError, InputError
 
 PAPER = {"spec": FIXTURES / "paper.toml", "min_support": 0.46, "max_length": 2}
 
@@ -152,6 +152,27 @@ def test_an_engine_that_we_have_never_heard_of(engine):
     assert not any("UNLOGGED" in each.sql for each in run.sql())
 
 
+@pytest.mark.parametrize("reported", [-1, 0])
+def test_a_driver_that_counts_no_rows(patients, monkeypatch, reported):
+    patients.only("postgresql")
+    from sqlfuzzy.engines.alchemy import AlchemyDatabase
+
+    execute = AlchemyDatabase._execute
+
+    def uncounted(db, sql):
+        execute(db, sql)
+        return reported
+
+    monkeypatch.setattr(AlchemyDatabase, "_execute", uncounted)
+    unknown = patients.alchemy()
+    unknown.dialect.name = "unheard"
+    run = sqlfuzzy.mine(unknown, "patients", **PAPER)
+    assert (run.rows, run.rule_count, len(run.rules())) == (13, 4, 4)
+    if reported < 0:
+        with pytest.raises(DatabaseError, match="how many rows"):
+            rule_count(patients.source)
+
+
 @pytest.mark.parametrize(("scheme", "driver"), [("postgresql", "psycopg"), ("mysql", "pymysql")])
 def test_a_missing_driver_says_what_to_install(scheme, driver, closed_port):
     code = f"import sys; sys.modules['{driver}'] = None; from sqlfuzzy.cli.app import main; main()"
@@ -175,6 +196,11 @@ def test_a_missing_driver_says_what_to_install(scheme, driver, closed_port):
         "nonsense://me:hunter2@127.0.0.1:{port}/db",
         "nonsense://me:a@hunter2@127.0.0.1:{port}/db",
         "host=127.0.0.1 password=hunter2",
+        "md:db?motherduck_token=hunter2",
+        "duckdb:///md:db?motherduck_token=hunter2",
+        "md:?saas_mode=true&token=hunter2",
+        "Server=x;Uid=me;AccountKey=hunter2",
+        "nonsense://127.0.0.1:{port}/db?api_key=hunter2",
     ],
 )
 def test_no_error_shows_the_password(cli, url, closed_port):

@@ -26,7 +26,7 @@ USES = {
     "attached": lambda file: sqlfuzzy.mine(file, "patients", workspace="runs.db", **PAPER),
     "workspace": lambda file: sqlfuzzy.mine(FIXTURES / "paper.csv", workspace=file, **PAPER),
     "spec": lambda file: sqlfuzzy.mine(FIXTURES / "paper.csv", spec=file),
-    "taxonomy": lambda file: sqlfuzzy.mine(FIXTURES / "paper.csv", basket="age", item="weight", taxonomy=file),
+    "taxonomy": lambda file: sqlfuzzy.mine(FIXTURES / "paper.csv", basket="age", item="sugar", taxonomy=file),
     "page": lambda file: sqlfuzzy.mine(FIXTURES / "paper.csv", **PAPER).explore(file),
 }
 

@@ -37,6 +37,7 @@ def run_sql(code):
             assert connection.execute(statement).fetchall(), statement.query
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_code_blocks(page):
     Path("fixtures").symlink_to(FIXTURES)

@@ -178,6 +178,7 @@ def test_other_commands_import_none_of_it():
     assert "sqlfuzzy.mining.pipeline" in loaded and not {"sqlfuzzy.report.explorer.explore", "vl_convert"} & set(loaded)
 
 
+@pytest.mark.slow
 def test_a_notebook_gets_tables_and_charts():
     Path("t.csv").write_text("size,<b>kind\n" + "".join(f"{n // 2},{'<i>' if n < 50 else 'big'}\n" for n in range(100)))
     run = sqlfuzzy.mine("t.csv")

@@ -23,8 +23,6 @@ from sqlfuzzy.store.run import StoredRun
 
 MAX_RULES = 100_000
 SOURCE_UNAVAILABLE = "The source could not be read, or has changed, so there are no histograms and no plain ranges."
-    "The run's source could not be read, or has changed, so there are no histograms and no plain ranges."
-)
 
 
 def gather(run: StoredRun, filter: RuleFilter, show_query: bool) -> dict[str, Any]:

@@ -14,13 +14,13 @@ from sqlfuzzy.counting import batches, prefix
 from sqlfuzzy.counting.planner import CRISP_PLANS
 from sqlfuzzy.counting.slots import disjoint_groups, sums_to_one
 from sqlfuzzy.model.spec import read_term
-from sqlfuzzy.model.terms import Item
+from sqlfuzzy.model.terms import Item, Term
 
 THREE = {"low": {"falling": [2, 5]}, "medium": {"triangle": [2, 5, 8]}, "high": {"rising": [5, 8]}}
 TWO = {"low": {"falling": [3, 7]}, "high": {"rising": [3, 7]}}
 PLATEAU = {"low": {"falling": [1, 3]}, "medium": {"trapezoid": [1, 3, 6, 9]}, "high": {"rising": [6, 9]}}
 BANDS = {"small": {"between": [0, 6]}, "large": {"between": [4, 10]}, "top": {"between": [6, 10]}}
-TUNED = [("cube", "product"), ("cube", "yager:3"), ("layers", "min"), ("prefix", "min"), ("prefix", "lukasiewicz")]
+TUNED = [("cube", "product"), ("cube", "yager:3"), ("prefix", "min"), ("prefix", "lukasiewicz")]
 
 
 def mixed_table(engine, gaps):
@@ -58,10 +58,14 @@ def mine_like_direct(engine, spec, plan, **settings):
 @pytest.mark.parametrize(("plan", "tnorm"), TUNED)
 @pytest.mark.parametrize(("gaps", "weight"), [(0, None), (0.15, "w")])
 def test_mixed_columns(engine, plan, tnorm, gaps, weight):
-    if plan == "layers" and engine.name != "duckdb":
-        pytest.skip("only DuckDB has the layers plan")
     run = mine_like_direct(engine, mixed_table(engine, gaps), plan, tnorm=tnorm, weight=weight, max_length=5)
     assert plans_of(run) == {plan}
+
+
+@pytest.mark.parametrize(("gaps", "weight"), [(0, None), (0.15, "w")])
+def test_mixed_columns_in_layers(duck, gaps, weight):
+    run = mine_like_direct(duck, mixed_table(duck, gaps), "layers", tnorm="min", weight=weight, max_length=5)
+    assert plans_of(run) == {"layers"}
 
 
 @pytest.mark.parametrize("tnorm", ["product", "min", "lukasiewicz", "drastic", "yager:2"])
@@ -127,6 +131,12 @@ def test_terms_in_one_slot_never_overlap():
         for slot in slots:
             assert all(sum(map(bool, row)) <= 1 for row in zip(*(degrees[key] for key in named(slot)), strict=True))
     assert shared > 10
+
+
+def test_a_term_for_no_value_shares_a_slot():
+    terms = [read_term(name, term, name) for name, term in THREE.items()] + [Term("unknown", "missing")]
+    groups = disjoint_groups(Item(n, 1, "x", term) for n, term in enumerate(terms))
+    assert [[item.term for item in group] for group in groups] == [["low", "high", "unknown"], ["medium"]]
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,9 @@
 """One level of the algorithm."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 from sqlfuzzy.engines.database import Layout
-from sqlfuzzy.engines.render import Ident, Sql
+from sqlfuzzy.engines.render import Ident
 from sqlfuzzy.model.manifest import LevelSummary
 
 
@@ -22,20 +21,6 @@ class Level:
 
     def summary(self) -> LevelSummary:
         return LevelSummary(self.k, self.candidate_count, self.frequent_count, self.plan, self.seconds)
-
-
-class CountingPlan(Protocol):
-    """What the levels ask of the planner."""
-
-    @property
-    def name(self) -> str:
-        """The plan that counted the latest level."""
-
-    def totals(self, level: Level) -> Sql:
-        """A SELECT of i1 … ik, o and `total`, the sum of the t-norm over the rows, for the level's candidates.
-
-        It may leave out candidates that are not frequent. Levels come in order, from 2 up.
-        """
 
 
 def itemset_layout(k: int, **more: str) -> Layout:

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlfuzzy.counting.basket_plan import BasketPlan, table_as_baskets
 from sqlfuzzy.counting.bitmaps import Bitmaps, crisp_table_cost
@@ -32,6 +32,20 @@ CRISP_PLANS = [name for name in BASKET_PLANS if name not in PLANS]  # a table ca
 NAMED_DEPTH = 4  # of a cube that the settings ask for
 # Seconds. A cube that saves less is not built, as plain sums are the easiest statements to read.
 MIN_SAVING = 0.02
+# A forecast of candidates may be this many times too high. If the choice of a costly cube hangs on that, a cheap
+# step comes first, after which the next level's candidates are known.
+FORECAST_ERROR = 2
+COSTLY_CUBE = 1.0  # seconds
+CHEAP_STEP = 0.2  # as a share of the cube's cost
+
+
+class Choice(NamedTuple):
+    """A plan, and the last level that it is to count."""
+
+    plan: Plan[Any]
+    depth: int
+    cost: float = 0.0  # seconds
+    budget: float = inf  # the seconds that the next best plans would take for the same levels
 
 
 def check_plan(name: str, *, of_baskets: bool) -> None:
@@ -77,46 +91,44 @@ class Planner:
     def _start(self, level: Level) -> None:
         """Picks the plan for this level, and builds its cube if it has one."""
         job = self._task.job
-        self._current, depth, budget = self._named_plan(level) or self._best_plan(level)
+        choice = self._named_plan(level) or self._best_plan(level)
+        self._current = choice.plan
         job.progress(f"level {level.k}: {level.candidate_count:,} candidates, by the {self.name} plan")
         if isinstance(self._current, MultiLevelPlan):
             try:
-                self._current.build(depth, Budget(budget))
+                self._current.build(choice.depth, Budget(choice.budget))
             except OverBudgetError:
                 # Any other cube would rest on the same wrong forecast.
                 self._plans = [plan for plan in self._plans if not isinstance(plan, MultiLevelPlan)]
                 self._start(level)
 
-    def _named_plan(self, level: Level) -> tuple[Plan[Any], int, float] | None:
-        """Returns the plan of the settings, a depth and no limit on its cost, if it can count the level."""
+    def _named_plan(self, level: Level) -> Choice | None:
+        """Returns the plan that the settings name, if it can count the level."""
         if self._named is None:
             return None
         job = self._task.job
         depth = max(level.k, min(job.settings.max_length or NAMED_DEPTH, NAMED_DEPTH))
         if self._named.can_count(depth):
-            return self._named, depth, inf
+            return Choice(self._named, depth)
         job.note(f"The {self._named.name} plan cannot count this run, so others do.")
         return None
 
-    def _best_plan(self, level: Level) -> tuple[Plan[Any], int, float]:
-        """Returns a plan, the last level that it counts, and the seconds that the next best would take for those."""
+    def _best_plan(self, level: Level) -> Choice:
+        """Returns the cube that saves most, or else the cheapest plan for this level alone."""
         usable = [plan for plan in self._plans if plan.can_count(level.k)]
         multilevel = [plan for plan in usable if isinstance(plan, MultiLevelPlan)]
         by_level = [plan for plan in usable if not isinstance(plan, MultiLevelPlan)]
-        best = (self._cheapest(by_level, level), level.k, inf)
+        cheapest = self._cheapest(by_level, level)
         if not multilevel:
-            return best
+            return Choice(cheapest, level.k)
         coming = enumerate(coming_candidates(multilevel[0].task, level), level.k)
-        level_costs = [min(plan.cost(k, candidates) for plan in by_level) for k, candidates in coming]
-        best_saving = MIN_SAVING
-        # The deepest cube tends to win, and then the quick bound rules out the others.
-        for depth, by_level_cost in reversed(list(enumerate(accumulate(level_costs), level.k))):
-            for plan in multilevel:
-                if plan.can_count(depth) and by_level_cost - plan.min_cost(depth) > best_saving:
-                    saving = by_level_cost - plan.cost(depth, level.candidate_count)
-                    if saving > best_saving:
-                        best = (plan, depth, by_level_cost)
-                        best_saving = saving
+        known, *forecast = [min(plan.cost(k, candidates) for plan in by_level) for k, candidates in coming]
+        no_cube = Choice(cheapest, level.k, known)
+        best = _best_cube(multilevel, level, [known, *forecast]) or no_cube
+        if best.cost > COSTLY_CUBE and best.depth > level.k:
+            cautious = _best_cube(multilevel, level, [known, *(cost / FORECAST_ERROR for cost in forecast)]) or no_cube
+            if cautious.cost <= CHEAP_STEP * best.cost:
+                return cautious
         return best
 
     def _cheapest(self, plans: list[Plan[Any]], level: Level) -> Plan[Any]:
@@ -130,6 +142,21 @@ class Planner:
         if isinstance(best, BasketPlan):
             del self._plans[: self._plans.index(best)]
         return best
+
+
+def _best_cube(plans: list[MultiLevelPlan], level: Level, level_costs: list[float]) -> Choice | None:
+    """Returns the cube that saves most, given what this level and the next few would cost without one."""
+    best = None
+    best_saving = MIN_SAVING
+    # The deepest cube tends to win, and then the quick bound rules out the others.
+    for depth, budget in reversed(list(enumerate(accumulate(level_costs), level.k))):
+        for plan in plans:
+            if plan.can_count(depth) and budget - plan.min_cost(depth) > best_saving:
+                cost = plan.cost(depth, level.candidate_count)
+                if budget - cost > best_saving:
+                    best = Choice(plan, depth, cost, budget)
+                    best_saving = budget - cost
+    return best
 
 
 def _make_task(job: Job, degrees: Table | Holdings, min_support: float, first: Level, exhaustive: bool) -> Task:

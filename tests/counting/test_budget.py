@@ -7,6 +7,8 @@ from checks import assert_itemsets, named
 
 import sqlfuzzy
 from sqlfuzzy.counting import fold, planner
+from sqlfuzzy.counting.cube import Cube
+from sqlfuzzy.counting.direct import Direct
 from sqlfuzzy.counting.forecast import coming_candidates
 from sqlfuzzy.counting.task import Task
 from sqlfuzzy.engines.costs import Costs
@@ -29,8 +31,8 @@ def mine(engine):
 
 
 def set_costs(monkeypatch, value):
-    """Makes the cost of a cube its rows, and that of the direct plan its products."""
-    costs = Costs(statement=0, aggregate=0, value=value, degree=0, stored=0, scanned=0, joined=1, merged=1)
+    """Makes the cost of a cube its rows, and that of the direct plan its products. It rules out the prefix plan."""
+    costs = Costs(statement=0, aggregate=0, value=value, degree=0, stored=0, scanned=0, joined=1000, merged=1)
     start = Task.__post_init__
 
     def start_with_costs(self):
@@ -89,3 +91,15 @@ def test_the_forecast_knows_that_a_target_thins_the_last_level(mine, monkeypatch
     monkeypatch.setattr(planner, "coming_candidates", recorded)
     run = mine(target="a", min_support=0.005)
     assert forecasts[0][1] == pytest.approx(run.levels[2]["candidates"], rel=0.25)
+
+
+@pytest.mark.parametrize(("deep_cost", "expected"), [(150, ["cube", "direct"]), (50, ["cube", "cube"])])
+def test_a_costly_cube_is_not_built_on_a_narrow_forecast(mine, monkeypatch, deep_cost, expected):
+    """Level 3 is forecast to take 200 seconds without a cube, and takes 100."""
+    set_costs(monkeypatch, value=1)
+    monkeypatch.setattr(planner, "coming_candidates", lambda _, level: [20, 200] if level.k == 2 else [100])
+    monkeypatch.setattr(Direct, "cost", lambda _, k, candidates: candidates)
+    monkeypatch.setattr(Cube, "min_cost", lambda _, depth: 0)
+    monkeypatch.setattr(Cube, "cost", lambda _, k, candidates: 5 if k == 2 else deep_cost)
+    monkeypatch.setattr(fold.Budget, "allows", lambda _, remaining: True)
+    assert [level["plan"] for level in mine().levels[1:]] == expected

@@ -10,11 +10,13 @@ from pathlib import Path
 
 import duckdb
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 
 import sqlfuzzy
 from sqlfuzzy.model.errors import InputError, LimitError
-from sqlfuzzy.sources.files import packing
+from sqlfuzzy.sources.files import compression
 from sqlfuzzy.sources.locate import locate
 
 DAY = datetime.date
@@ -26,6 +28,7 @@ ROWS = [
     ("São Paulo", 20, 0.25, DAY(2024, 2, 3)),
     ("Oslo", None, 7.75, DAY(2023, 12, 1)),
 ]
+LONG_INTEGERS = [2**53 + 1, -(2**53) - 1, 2**63, 2**64 - 1, -(2**100) - 1]
 RISING = {"columns": {"x": {"terms": {"high": {"rising": [0, 100]}}}}}
 
 
@@ -126,7 +129,7 @@ def test_a_row_named_total_that_is_no_sum_stays():
 
 
 def zstd(data):
-    return pytest.importorskip(packing._MODULES["zstd"]).compress(data)
+    return pytest.importorskip(compression._ZSTD).compress(data)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -160,7 +163,7 @@ def test_zip():
 
 
 def test_a_file_past_the_limit_for_conversion_is_refused(monkeypatch):
-    monkeypatch.setattr(packing, "MAX_BYTES", 50)
+    monkeypatch.setattr(compression, "MAX_BYTES", 50)
     with pytest.raises(LimitError, match="Parquet"):
         read(save(bz2.compress(CLEAN.encode()), "t.csv.bz2"))
 
@@ -298,6 +301,89 @@ def test_a_code_far_down_counts_as_it_would_at_the_top(code, spec):
     top, far_down = (supports(long_file(f"{code},b".encode(), at), spec=spec) for at in (11, 30_011))
     assert far_down == pytest.approx(top)
     assert far_down["X" if spec else "x", code.strip()] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("code", ["007", " 007", "-07"])
+def test_a_code_far_down_among_fractions_is_not_a_number(code):
+    path = save("x\n" + "1.5\n" * 30_010 + f"{code}\n" + "2.5\n" * 10_000)
+    relation, rows = read(path, use="auto")
+    assert (kinds(relation), rows[30_010]) == ({"x": "text"}, (code.strip(),))
+
+
+@pytest.mark.parametrize("use", ["number", "auto"])
+@pytest.mark.parametrize(
+    ("usual", "odd", "values"),
+    [
+        ("12;0,5", "1.000;0,5", [12, 1000]),
+        ("12;a", "1,5;a", [12, 1.5]),
+        ("1.234\t1", "2.500\t0,5", [1234, 2500]),
+        ("31/01/2024;a", "1/2/24;a", [DAY(2024, 1, 31), DAY(2024, 2, 1)]),
+    ],
+)
+def test_a_spelling_far_down_counts_as_it_would_at_the_top(usual, odd, values, use):
+    header = "x\ty" if "\t" in usual else "x;y"
+    rows = read(save("\n".join([header, *[usual] * 30_010, odd, *[usual] * 10_000])), use=use)[1]
+    assert [rows[0][0], rows[30_010][0]] == values
+
+
+@pytest.mark.parametrize("compress", [bytes, gzip.compress])
+def test_the_totals_of_a_long_file_are_left_out(compress):
+    assert len(read(save(compress(b"firm,n\n" + b"a,1\n" * 40_000 + b"Total,40000\n")))[1]) == 40_000
+
+
+@pytest.mark.parametrize("use", ["number", "auto", "text"])
+@pytest.mark.parametrize("at", [5, 30_011])
+@pytest.mark.parametrize("number", LONG_INTEGERS)
+def test_long_integers_are_exact(number, at, use):
+    relation, rows = read(long_file(b"%d,b" % number, at), use=use, query="SELECT x FROM data")
+    assert (kinds(relation), rows[at - 2]) == ({"x": "integer"}, (number,))
+
+
+@pytest.mark.parametrize("number", [*LONG_INTEGERS, 10**45 + 1])
+def test_long_integers_in_json_and_in_a_sheet_of_text(number):
+    for path in save(f'{{"x": 1}}\n{{"x": {number}}}', "t.jsonl"), workbook(one=[["x"], [1], [str(number)]]):
+        assert str(read(path)[1][1][0]) == str(number)
+
+
+def test_integers_that_cannot_be_read_exactly_are_not_mined():
+    table = pa.table({"x": pa.array([1, 10**45 + 1], pa.decimal256(50, 0)), "y": [1, 2]})
+    pyarrow.parquet.write_table(table, "t.parquet")
+    for path in "t.parquet", workbook(one=[["x", "y"], [1, 1], [2**53 + 1, 2]]):
+        assert kinds(read(path)[0]) == {"x": "other", "y": "integer"}
+
+
+def test_a_file_that_is_unlike_its_sample_is_still_read_in_place():
+    assert not read(long_file(b"9.5,b"))[0].is_temporary
+
+
+def test_an_error_that_is_not_the_files_is_not_retried():
+    attempts = []
+
+    def work():
+        attempts.append(1)
+        raise InputError(f"{Path('t.csv').resolve()} is a CSV")
+
+    with pytest.raises(InputError):
+        locate(save(CLEAN)).attempt(work)
+    assert attempts == [1]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("t.csv", "x\nгород\n"), ("t.jsonl", '{"x": "город"}\n'), ("t.basket", "город\n")]
+)
+def test_the_encoding_can_be_named(name, text):
+    path = save(text.encode("cp1251"), name)
+    spec = None if name == "t.basket" else {"columns": {"x": {"categories": True}}}
+    assert "--encoding" in sqlfuzzy.mine(path, spec=spec).notes[0]
+    assert "город" in str(supports(path, spec=spec, encoding="cp1251"))
+    for wrong in "utf-8", "klingon":
+        with pytest.raises(InputError, match=f"Cannot read {name} with --encoding {wrong}"):
+            sqlfuzzy.mine(path, encoding=wrong)
+
+
+@pytest.mark.parametrize("word", ["Köln", "é", "Ærø", "São", "señor", "“œuf”", "£5 – €6", "Škoda", "Þór", "ÀÉÎ", "m²"])
+def test_windows_1252_needs_no_option(word):
+    assert read(save(f"x,n\n{word},1\n".encode("cp1252")))[1] == [(word, 1)]
 
 
 def test_a_ragged_row_far_down():

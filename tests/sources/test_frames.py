@@ -13,6 +13,7 @@ from checks import FIXTURES
 
 import sqlfuzzy
 from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.sources.locate import locate
 
 PAPER = {"spec": FIXTURES / "paper.toml", "min_support": 0.46, "min_confidence": 0.7}
 FORMS = {
@@ -68,3 +69,21 @@ def test_numbers_that_a_stray_word_made_text_are_pointed_out():
 def test_other_objects_are_refused(source):
     with pytest.raises(InputError, match=r"Cannot mine a|Cannot read the data frame"):
         sqlfuzzy.mine(source)
+
+
+@pytest.mark.parametrize("last", [1.5, 2**53 + 1, 2**64 - 1, -(2**70) - 1, 10**45 + 1])
+def test_python_numbers_are_exact_wherever_they_are(last):
+    frame = pd.DataFrame({"x": pd.Series([1] * 5_002 + [None, last], dtype=object)})
+    assert str(values(frame)[-1]) == str(last)
+    assert frame["x"].dtype == object
+
+
+@pytest.mark.parametrize("form", [pl.DataFrame, pl.LazyFrame])
+def test_polars_integers_of_128_bits_are_exact(form):
+    assert values(form({"x": pl.Series([1, 2**100 + 1], dtype=pl.Int128)})) == [1, 2**100 + 1]
+
+
+def values(frame):
+    source = locate(frame)
+    with source.reading() as db:
+        return [value for (value,) in db.fetch(f"SELECT x FROM {source.relation(db, None).sql}")]

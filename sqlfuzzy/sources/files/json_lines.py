@@ -1,65 +1,65 @@
-"""JSON Lines, or one JSON array of objects."""
+"""JSON Lines, or one JSON array of objects. DuckDB's reader would guess at dates, and round long integers."""
 
 import json
+import re
 from collections.abc import Iterator
-from dataclasses import replace
+from pathlib import Path
 
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.model.decoding import decode
 from sqlfuzzy.model.errors import InputError
-from sqlfuzzy.sources.files.fields import Field, Origin, judge
-from sqlfuzzy.sources.files.grid import Line, column_names
-from sqlfuzzy.sources.files.loading import load, relation_of, with_real_dates
-from sqlfuzzy.sources.files.typed import cell_text
+from sqlfuzzy.sources.files.compression import read_bytes
+from sqlfuzzy.sources.files.fields import Field, Origin, choose_fields
+from sqlfuzzy.sources.files.header import column_names
+from sqlfuzzy.sources.files.survey import Line, cell_text, load, survey
+from sqlfuzzy.sources.files.table import typed_relation
 from sqlfuzzy.sources.relation import Relation
 
+_NOT_SPACE = re.compile(r"\S")
 
-def read_json(db: Database, data: bytes, name: str, label: str) -> Relation:
-    """Every key of every object is a column. DuckDB's own reader would look at a sample, and guess at dates."""
-    text = decode(data, name).text
-    is_array = text[:1000].lstrip().startswith("[")
-    origin = Origin(name, unit="item" if is_array else "line")
-    keys: dict[str, None] = {}
-    nested = set()
 
-    def rows() -> Iterator[Line]:
-        for number, record in _array(text, name) if is_array else _records(text, name):
+def read_json(db: Database, path: Path, label: str, encoding: str | None) -> Relation:
+    """A copy of the file's objects, with a column for every key."""
+    text, notes = decode(read_bytes(path), path.name, encoding)
+    origin = Origin(path.name, unit="item" if re.match(r"\s*\[", text) else "line")
+    is_nested: dict[str, bool] = {}  # by key, in the order of the file
+
+    def lines() -> Iterator[Line]:
+        for number, record in _records(text, path.name):
             if not isinstance(record, dict):
-                raise InputError(f"{origin.unit.capitalize()} {number:,} of {name} is not a JSON object.")
-            if not record.keys() <= keys.keys():
-                keys.update(dict.fromkeys(record))
+                raise InputError(f"{origin.unit.capitalize()} {number:,} of {path.name} is not a JSON object.")
             for key, value in record.items():
+                is_nested.setdefault(key, False)
                 if isinstance(value, dict | list):
-                    nested.add(key)
+                    is_nested[key] = True
                     record[key] = json.dumps(value, ensure_ascii=False)
-            yield Line(number, [cell_text(record.get(key)) for key in keys])
+            yield Line(number, [cell_text(record.get(key)) for key in is_nested])
 
-    cells, tallies = load(db, origin, rows())
-    names, notes = column_names(origin, list(keys))
-    fields = [
-        Field(field.name, field.place) if key in nested else field
-        for key, field in zip(keys, with_real_dates(db, origin, cells, judge(origin, names, tallies)), strict=True)
-    ]
-    relation = relation_of(db, label, cells, fields, notes)
-    columns = zip(keys, relation.columns, strict=True)
-    return replace(relation, columns=[replace(each, kind="other") if key in nested else each for key, each in columns])
+    rows, _ = load(db, path.name, lines())
+    if not is_nested:
+        raise InputError(f"The objects of {path.name} have no keys.")
+    names, renamed = column_names(origin, list(is_nested))
+    fields = choose_fields(origin, names, survey(db, rows, len(names)))
+    for at, nested in enumerate(is_nested.values()):
+        if nested:
+            fields[at] = Field(origin, names[at], at + 1, "other")
+    cells = db.render("sources/files/as_columns", rows=rows, fields=fields)
+    return typed_relation(db, label, cells, fields, notes + renamed)
 
 
 def _records(text: str, name: str) -> Iterator[tuple[int, object]]:
-    """Each value with its line. A value may span lines."""
-    decoder, start, end, line = json.JSONDecoder(), 0, 0, 1
-    while (following := json.decoder.WHITESPACE.match(text, end).end()) < len(text):  # type: ignore[attr-defined]
-        line += text.count("\n", start, following)
-        start = following
+    """Each value with the line on which it starts or, if the text is one array, each item with its number."""
+    decoder = json.JSONDecoder()
+    start, end, line = 0, 0, 1
+    while following := _NOT_SPACE.search(text, end):
+        is_first = end == 0
+        line += text.count("\n", start, following.start())
+        start = following.start()
         try:
-            record, end = decoder.raw_decode(text, start)
+            value, end = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
             raise InputError(f"Line {line:,} of {name} starts a value that is not valid JSON: {error}.") from None
-        yield line, record
-
-
-def _array(text: str, name: str) -> Iterator[tuple[int, object]]:
-    for n, (line, items) in enumerate(_records(text, name)):
-        if n or not isinstance(items, list):
-            raise InputError(f"Line {line:,} of {name} follows a JSON array. Write one object on each line.")
-        yield from enumerate(items, 1)
+        if is_first and isinstance(value, list) and not _NOT_SPACE.search(text, end):
+            yield from enumerate(value, 1)
+        else:
+            yield line, value

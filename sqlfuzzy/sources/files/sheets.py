@@ -2,7 +2,6 @@
 
 import datetime
 import io
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,35 +10,33 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.model import names
 from sqlfuzzy.model.errors import InputError, listing
+from sqlfuzzy.sources.files.compression import read_bytes
 from sqlfuzzy.sources.files.fields import Origin
-from sqlfuzzy.sources.files.grid import Line
-from sqlfuzzy.sources.files.loading import load_grid
-from sqlfuzzy.sources.files.packing import unpacked
-from sqlfuzzy.sources.files.typed import cell_text
+from sqlfuzzy.sources.files.survey import Line, cell_text
+from sqlfuzzy.sources.files.table import Table
 from sqlfuzzy.sources.relation import Relation
+
+# A sheet's numbers are doubles. One from 2^53 up to this may be an id that lost digits, so it is marked as rounded.
+_MAX_ID = 1e21
 
 
 def read_sheet(db: Database, path: Path, label: str, table: str | None) -> Relation:
+    """A copy of the sheet named `table`, or of the only sheet with data."""
     try:
-        with CalamineWorkbook.from_filelike(io.BytesIO(unpacked(path))) as book:
-            name = names.resolve("sheet", table, book.sheet_names, f"in {path.name}") if table else _only(book, path)
+        with CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path))) as book:
+            name = names.resolve("sheet", table or _data_sheet(book, path), book.sheet_names, f"in {path.name}")
             notes = [f"Reading the sheet {name} of {path.name}."] if not table and len(book.sheet_names) > 1 else []
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     except CalamineError as error:
         raise InputError(f"Cannot read {path.name} as a workbook: {error}.") from None
     origin = Origin(f"{path.name} (sheet {name})", unit="row")
-
-    def lines() -> Iterator[Line]:
-        # The rows start at the top of the sheet, however far down its first value is.
-        rows: Iterable[Iterable[object]] = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
-        for number, row in enumerate(rows, 1):
-            yield Line(number, list(map(_text, row)))
-
-    relation = load_grid(db, origin, label, lines)
+    # The rows start at the top of the sheet, however far down its first value is.
+    rows = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
+    relation = Table(db, origin, (Line(n, list(map(_text, row))) for n, row in enumerate(rows, 1))).copy(label)
     return replace(relation, notes=(*notes, *relation.notes))
 
 
-def _only(book: CalamineWorkbook, path: Path) -> str:
+def _data_sheet(book: CalamineWorkbook, path: Path) -> str:
     shown = [
         each.name
         for each in book.sheets_metadata
@@ -60,5 +57,7 @@ def _only(book: CalamineWorkbook, path: Path) -> str:
 def _text(value: object) -> str:
     if isinstance(value, CellError):
         return value.value
+    if isinstance(value, float) and 2**53 <= abs(value) < _MAX_ID:
+        return f"≈{value:.0f}"
     # A spreadsheet holds a duration as a number of days.
     return cell_text(value / datetime.timedelta(days=1) if isinstance(value, datetime.timedelta) else value)

@@ -61,9 +61,11 @@ def _from_pandas(frame: Any, pandas: Any) -> object:
     frame = frame.reset_index(level=levels) if levels else frame.copy(deep=False)
     # DuckDB would type a column of Python numbers from a sample. Integers past 64 bits stay exact as text.
     for at, (_, column) in enumerate(frame.items()):
-        if column.dtype == object and pandas.api.types.infer_dtype(column) in ("integer", "mixed-integer-float"):
-            numbers = column.convert_dtypes()
-            frame.isetitem(at, numbers.astype("string") if numbers.dtype == object else numbers)
+        holds = pandas.api.types.infer_dtype(column) if column.dtype == object else None
+        if holds == "mixed-integer-float":
+            frame.isetitem(at, pandas.to_numeric(column))
+        elif holds in ("integer", "integer-na"):
+            frame.isetitem(at, column.astype("Int64" if column.dropna().abs().max() < 2**63 else "string"))
     return frame
 
 

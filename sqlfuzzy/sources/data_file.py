@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from sqlfuzzy.engines.database import Database
-from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.model.errors import DataError, InputError
 from sqlfuzzy.sources.files.compression import inner_suffix, opened, stem
 from sqlfuzzy.sources.files.typed import as_frame, read_frame, read_parquet
 from sqlfuzzy.sources.relation import Relation
@@ -33,7 +33,7 @@ class DataFile(Workspace):
         self._uses = uses
         try:
             return work()
-        except InputError:
+        except DataError:
             if not self._trust_sample:
                 raise
             self._trust_sample = False

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sqlfuzzy import InputError
-from sqlfuzzy.engines.dialects.duckdb import DIALECT
+from sqlfuzzy.engines.duckdb import DIALECT
 from sqlfuzzy.engines.render import Ident, Renderer, Sql, Text
 from sqlfuzzy.model import names
 from sqlfuzzy.model.settings import Settings, TNorm

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.model.decoding import decode
-from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.model.errors import DataError, InputError
 from sqlfuzzy.sources.files.compression import read_bytes, read_sample
 from sqlfuzzy.sources.files.fields import Field, Origin
 from sqlfuzzy.sources.files.header import TOP_ROWS, check_header
@@ -61,7 +61,7 @@ def read_in_place(db: Database, path: Path, label: str, *, sampled: bool, uses: 
         all_rows = db.render("sources/files/as_rows", relation=cells(native=()), names=names, limit=None)
         try:
             fields = table.fields(survey(db, all_rows, width))
-        except InputError:
+        except DataError:
             return None
         if any(field.fault for field in fields):  # only the copy knows the line of each cell
             return None

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def read_sheet(db: Database, path: Path, label: str, table: str | None) -> Relat
         raise InputError(f"Cannot read {path.name} as a workbook: {error}.") from None
     origin = Origin(f"{path.name} (sheet {name})", unit="row")
     # The rows start at the top of the sheet, however far down its first value is.
-    rows = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
+    rows: Iterable[Iterable[object]] = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
     relation = Table(db, origin, (Line(n, list(map(_text, row))) for n, row in enumerate(rows, 1))).copy(label)
     return replace(relation, notes=(*notes, *relation.notes))
 

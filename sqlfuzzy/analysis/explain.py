@@ -3,7 +3,8 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from sqlfuzzy.analysis.explanation import Example, Explanation, Measures, Simpler
+from sqlfuzzy.analysis.explanation import Explanation
+from sqlfuzzy.analysis.facts import Example, Measures, Simpler
 from sqlfuzzy.analysis.missed import missed
 from sqlfuzzy.analysis.ranges import ranges_in, without_ranges
 from sqlfuzzy.analysis.recompute import rule_select

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from sqlfuzzy.analysis.explanation import Explanation, Miss
+from sqlfuzzy.analysis.facts import Facts, Miss
 from sqlfuzzy.model.terms import TOLERANCE, Item, with_tolerance
 from sqlfuzzy.store.run import StoredRun
 
 
-def missed(run: StoredRun, rule: Explanation, *, is_frequent: bool) -> list[Miss]:
+def missed(run: StoredRun, rule: Facts, *, is_frequent: bool) -> list[Miss]:
     """The reasons why the run lacks the rule. `is_frequent` says whether the run has the itemset of both sides."""
     found = list(_constraints(run, rule.antecedent, rule.consequent))
     support, confidence = rule.measures.get("support"), rule.measures.get("confidence")

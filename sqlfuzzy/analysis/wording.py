@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from textwrap import indent
 
-from sqlfuzzy.analysis.explanation import Example, Explanation
+from sqlfuzzy.analysis.facts import Example, Facts
 from sqlfuzzy.analysis.ranges import in_plain_words
 from sqlfuzzy.model import terms
 from sqlfuzzy.model.records import in_words
@@ -15,54 +15,53 @@ from sqlfuzzy.model.text import aligned, measure, percent, printable
 _LONGEST_ON_A_SCREEN = 1500
 
 
-def as_text(explanation: Explanation, *, on_a_screen: bool = False) -> str:
-    name = "Not a rule" if explanation.rule is None else f"Rule {explanation.rule}"
+def as_text(facts: Facts, *, on_a_screen: bool = False) -> str:
+    name = "Not a rule" if facts.rule is None else f"Rule {facts.rule}"
     head = [
-        f"{name} of {explanation.run}: {in_words(explanation.antecedent)} ⇒ {in_words(explanation.consequent)}",
-        sentence(explanation),
-        *explanation.notes,
+        f"{name} of {facts.run}: {in_words(facts.antecedent)} ⇒ {in_words(facts.consequent)}",
+        sentence(facts),
+        *facts.notes,
     ]
-    sections = [f"{title}\n{indent(body, '  ')}" for title, body in _sections(explanation) if body]
+    sections = [f"{title}\n{indent(body, '  ')}" for title, body in _sections(facts) if body]
     # Indenting the SELECT, or spelling out its control codes, would change its literals.
-    select = f"To recompute it\n{explanation.select};"
-    if any(printable(part) != part for part in re.split("[\t\n]", explanation.select)):
+    select = f"To recompute it\n{facts.select};"
+    if any(printable(part) != part for part in re.split("[\t\n]", facts.select)):
         select = "To recompute it\n  The SELECT has control codes in it. Write it to a file with --format sql."
-    elif on_a_screen and len(explanation.select) > _LONGEST_ON_A_SCREEN:
+    elif on_a_screen and len(facts.select) > _LONGEST_ON_A_SCREEN:
         select = "To recompute it\n  The SELECT is long. Add --format sql to print it."
     return "\n\n".join(["\n".join(map(printable, head)), *sections, select])
 
 
-def sentence(explanation: Explanation) -> str:
-    claim = f"When {in_words(explanation.antecedent)}, {in_words(explanation.consequent)}"
-    confidence, base_rate = explanation.measures.get("confidence"), explanation.measures.get("base_rate")
+def sentence(facts: Facts) -> str:
+    claim = f"When {in_words(facts.antecedent)}, {in_words(facts.consequent)}"
+    confidence, base_rate = facts.measures.get("confidence"), facts.measures.get("base_rate")
     if confidence is None:
-        return f"{claim}: but no {explanation.unit} meets the condition." if explanation.measures else f"{claim}."
+        return f"{claim}: but no {facts.unit} meets the condition." if facts.measures else f"{claim}."
     return f"{claim} in {percent(confidence)} of cases, against {percent(base_rate)} overall."
 
 
-def plain_rule(explanation: Explanation) -> str | None:
-    if len(explanation.plain) < len(explanation.antecedent + explanation.consequent):
+def plain_rule(facts: Facts) -> str | None:
+    if len(facts.plain) < len(facts.antecedent + facts.consequent):
         return None
     return " ⇒ ".join(
-        in_plain_words(explanation.plain[item] for item in side)
-        for side in (explanation.antecedent, explanation.consequent)
+        in_plain_words(facts.plain[item] for item in side) for side in (facts.antecedent, facts.consequent)
     )
 
 
-def _sections(explanation: Explanation) -> Iterator[tuple[str, str]]:
-    yield "Why it was not found", "\n".join(printable(each.reason) for each in explanation.missed)
-    items = explanation.antecedent + explanation.consequent
-    if not all(item in explanation.plain and explanation.plain[item].is_presence for item in items):
-        yield "In plain ranges", printable(plain_rule(explanation) or "")
+def _sections(facts: Facts) -> Iterator[tuple[str, str]]:
+    yield "Why it was not found", "\n".join(printable(each.reason) for each in facts.missed)
+    items = facts.antecedent + facts.consequent
+    if not all(item in facts.plain and facts.plain[item].is_presence for item in items):
+        yield "In plain ranges", printable(plain_rule(facts) or "")
         yield "Terms", "\n".join(printable(f"{item}: {_shape(item.definition)}") for item in items)
-    yield "Measures", _measures(explanation)
-    truths = (f"{name} {truth:.4f}" for name, truth in explanation.truths.items())
+    yield "Measures", _measures(facts)
+    truths = (f"{name} {truth:.4f}" for name, truth in facts.truths.items())
     yield "Truth as an implication", ", ".join(truths)
-    yield "Simpler versions", _simpler(explanation)
-    gains = (printable(f"{100 * gain:+6.1f} points  {item}") for item, gain in explanation.gains.items())
+    yield "Simpler versions", _simpler(facts)
+    gains = (printable(f"{100 * gain:+6.1f} points  {item}") for item, gain in facts.gains.items())
     yield "What each condition adds to the confidence", "\n".join(gains)
-    yield f"{explanation.unit.title()}s for it", _examples(explanation.rows_for)
-    yield f"{explanation.unit.title()}s against it", _examples(explanation.rows_against)
+    yield f"{facts.unit.title()}s for it", _examples(facts.rows_for)
+    yield f"{facts.unit.title()}s against it", _examples(facts.rows_against)
 
 
 def _shape(term: Term) -> str:
@@ -84,28 +83,28 @@ def _shape(term: Term) -> str:
     return f"{words}; a degree below {term.threshold:g} counts as 0" if term.threshold else words
 
 
-def _measures(explanation: Explanation) -> str:
+def _measures(facts: Facts) -> str:
     columns = {
-        "fuzzy": explanation.measures,
-        "fuzzy now": explanation.measures_now,
-        "plain": explanation.crisp_measures,
+        "fuzzy": facts.measures,
+        "fuzzy now": facts.measures_now,
+        "plain": facts.crisp_measures,
     }
     columns = {title: measures for title, measures in columns.items() if measures}
     rows = [
         [name.replace("_", " "), *(measure(name, each[name]) if name in each else "" for each in columns.values())]
-        for name in explanation.measures
+        for name in facts.measures
     ]
     return aligned(["", *columns], rows, left=[""]) if rows else ""
 
 
-def _simpler(explanation: Explanation) -> str:
+def _simpler(facts: Facts) -> str:
     rows = [
         (
             each.rule,
             *(measure(name, getattr(each, name)) for name in ("support", "confidence", "lift")),
             in_words(each.antecedent) or "(no condition)",
         )
-        for each in explanation.simpler
+        for each in facts.simpler
     ]
     return aligned(["rule", "support", "confidence", "lift", "if"], rows, left=["if"]) if rows else ""
 

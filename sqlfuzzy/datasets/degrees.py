@@ -1,14 +1,37 @@
 """The two shapes in which a dataset hands its degrees to the counting plans."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlfuzzy.datasets.table.rows import Rows
-from sqlfuzzy.engines.render import Ident
-from sqlfuzzy.model.terms import Item, with_tolerance
+from sqlfuzzy.datasets.records import Size
+from sqlfuzzy.engines.render import Ident, Sql
+from sqlfuzzy.model.terms import Attribute, Item, Target, with_tolerance
 from sqlfuzzy.store.job import Job
 
 LINES_IN_A_SLICE = 8_000_000
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows to mine."""
+
+    sql: Ident | Sql  # follows FROM, and needs an alias
+    attributes: list[Attribute]  # x1 is the first
+    target: Target | None
+    weighted: bool  # it has the column `weight`
+    size: Size
+    over_source: Sql  # a SELECT of the same rows that outlives the snapshot
+    held: "Rows | None" = None  # the rows set aside by --holdout
+    dependencies: Sequence[tuple[str, str]] = ()  # a column, and one whose value it fixes
+
+    @property
+    def count(self) -> int:
+        return self.size.rows
+
+    @property
+    def total(self) -> float:
+        return self.size.total
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sqlfuzzy.datasets.table.attributes import Target
 from sqlfuzzy.model import names
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.settings import Settings
-from sqlfuzzy.model.terms import Attribute, Item, Term
+from sqlfuzzy.model.terms import Attribute, Item, Target, Term
 
 
 def make_items(attributes: Sequence[Attribute], settings: Settings, target: Target | None) -> list[Item]:

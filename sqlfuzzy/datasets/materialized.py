@@ -64,7 +64,7 @@ def lasting(job: Job, relation: Relation, needed: Collection[str]) -> Relation:
     """The relation in a form that later commands can read: itself, or else a copy of the needed columns."""
     if not relation.is_temporary:
         return relation
-    columns = [column for column in relation.columns if column.name in needed or getattr(job.db, "is_in_memory", False)]
+    columns = [column for column in relation.columns if column.name in needed or job.db.is_in_memory]
     names = dict.fromkeys(name for column in columns for name in (column.name, column.written) if name)
     copy = job.writer.table_as("source", job.db.render("datasets/copy", relation=relation.sql, names=names))
     return replace(relation, sql=job.db.render.spell(copy), columns=columns)

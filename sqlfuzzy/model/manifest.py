@@ -79,5 +79,5 @@ class Manifest:
         return msgspec.convert(details, cls)
 
     def to_json(self) -> dict[str, Any]:
-        details: dict[str, Any] = msgspec.to_builtins(self)
+        details: dict[str, Any] = msgspec.to_builtins(self, enc_hook=str.__str__)  # a driver's subclass of str
         return details

@@ -145,3 +145,10 @@ class Item:
 
     def __repr__(self) -> str:
         return f"<Item {self.item}: {self}>"
+
+
+class Target(NamedTuple):
+    """What --target names: a column, and perhaps one of its terms."""
+
+    column: str
+    term: str | None

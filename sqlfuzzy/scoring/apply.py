@@ -144,7 +144,9 @@ def _check_keys(db: Database, values: Ident | Sql, key: Column) -> None:
 def _create(db: Database, name: Ident, key: Column, layout: dict[str, str], select: Sql) -> None:
     """Makes the table: in one statement where the engine can, so that it is whole or absent even after a kill."""
     if db.dialect.has_create_as:
-        db.run("engines/statements/create_as", name=name, select=select)
+        create = db.render("engines/statements/create_as", name=name, select=select)
+        # Degrees give away the values, so the table must not inherit the grants that are meant for rules.
+        db.execute_together([create, *db.revoke_default_grants(name)])
         return
     kind = "bigint" if key.kind == "integer" else "double" if key.is_number else "text"
     db.run("scoring/scores_table", name=name, key=kind, layout=layout)

@@ -37,6 +37,7 @@ def test_it_has_the_planted_rule_and_no_noise(engine, tnorm):
 
 
 @pytest.mark.parametrize("tnorm", ["product", "min"])
+@pytest.mark.slow
 def test_it_is_empty_when_the_columns_are_shuffled(duck, tnorm):
     runs = []
     for seed in range(10):

@@ -8,12 +8,11 @@ from sqlfuzzy.datasets.baskets import quantities
 from sqlfuzzy.datasets.baskets.lines import Snapshot
 from sqlfuzzy.datasets.baskets.taxonomy import ANCESTORS_LAYOUT, read_taxonomy
 from sqlfuzzy.datasets.items import make_items
-from sqlfuzzy.datasets.table.attributes import Target
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model import names
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.settings import Selection
-from sqlfuzzy.model.terms import Attribute, Item, Term
+from sqlfuzzy.model.terms import Attribute, Item, Target, Term
 from sqlfuzzy.store.items import ITEMS_LAYOUT, item_row
 from sqlfuzzy.store.job import Job
 

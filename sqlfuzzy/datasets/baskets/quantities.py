@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from sqlfuzzy.datasets.suggestion.recipe import percentiles, terms_at
 from sqlfuzzy.datasets.table.attributes import reading
+from sqlfuzzy.datasets.table.suggestion.recipe import percentiles, terms_at
 from sqlfuzzy.engines.database import Database, Row
 from sqlfuzzy.engines.render import Sql
 from sqlfuzzy.model import names

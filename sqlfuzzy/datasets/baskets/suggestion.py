@@ -4,7 +4,7 @@ from sqlfuzzy.datasets.baskets import quantities
 from sqlfuzzy.datasets.baskets.items import choose
 from sqlfuzzy.datasets.baskets.lines import Lines, Snapshot
 from sqlfuzzy.datasets.baskets.taxonomy import read_taxonomy
-from sqlfuzzy.datasets.suggestion.wording import write_spec
+from sqlfuzzy.datasets.table.suggestion.wording import write_spec
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.settings import Selection

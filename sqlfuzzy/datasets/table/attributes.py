@@ -3,25 +3,18 @@
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from sqlfuzzy.model import names
 from sqlfuzzy.model.columns import Column
 from sqlfuzzy.model.errors import InputError, LimitError
 from sqlfuzzy.model.settings import Selection
-from sqlfuzzy.model.terms import MAX_EXACT_INTEGER, Attribute, as_text
+from sqlfuzzy.model.terms import MAX_EXACT_INTEGER, Attribute, Target, as_text
 from sqlfuzzy.sources.relation import Relation
 
 MAX_COLUMNS = 900
 _AUTOMATIC_PARTS = {"date": ("month", "weekday"), "timestamp": ("month", "weekday", "hour"), "time": ("hour",)}
 _KIND_WORDS = {"date": "dates", "timestamp": "dates and times", "time": "times of day", "boolean": "true and false"}
-
-
-class Target(NamedTuple):
-    """What --target names: a column, and perhaps one of its terms."""
-
-    column: str
-    term: str | None
 
 
 def choose_attributes(

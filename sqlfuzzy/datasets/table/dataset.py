@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from sqlfuzzy.datasets.dataset import Columns, Dataset, Label, column_number
-from sqlfuzzy.datasets.suggestion.choice import suggested_spec
 from sqlfuzzy.datasets.table.attributes import reading
 from sqlfuzzy.datasets.table.materialize import materialize
 from sqlfuzzy.datasets.table.rows import check_degrees
+from sqlfuzzy.datasets.table.suggestion.choice import suggested_spec
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model import names
 from sqlfuzzy.model.columns import Column

@@ -6,13 +6,13 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from sqlfuzzy.datasets.degrees import Table
+from sqlfuzzy.datasets.degrees import Rows, Table
 from sqlfuzzy.datasets.items import make_items
 from sqlfuzzy.datasets.materialized import MIN_RECORDS_TO_NAME, Materialized, lasting
 from sqlfuzzy.datasets.records import ValueRecords
-from sqlfuzzy.datasets.suggestion.choice import choose_terms
 from sqlfuzzy.datasets.table.attributes import choose_attributes
-from sqlfuzzy.datasets.table.rows import Rows, Snapshot
+from sqlfuzzy.datasets.table.rows import Snapshot
+from sqlfuzzy.datasets.table.suggestion.choice import choose_terms
 from sqlfuzzy.engines.database import Layout
 from sqlfuzzy.engines.render import Ident, Sql, numbered
 from sqlfuzzy.model.chunks import chunks

@@ -1,41 +1,19 @@
 """The values that terms apply to: one column x1, x2, … for each attribute, as a number or as text."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from sqlfuzzy.datasets.degrees import Rows
 from sqlfuzzy.datasets.records import Size
-from sqlfuzzy.datasets.table.attributes import Target
 from sqlfuzzy.engines.database import Database, Layout
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.settings import Selection
-from sqlfuzzy.model.terms import Attribute
+from sqlfuzzy.model.terms import Attribute, Target
 from sqlfuzzy.sources.relation import Relation
 
 # Stores a SELECT, and returns what to read it by.
 StoreRows = Callable[[Layout, Sql], Ident | Sql]
-
-
-@dataclass(frozen=True)
-class Rows:
-    """The rows to mine."""
-
-    sql: Ident | Sql  # follows FROM, and needs an alias
-    attributes: list[Attribute]  # x1 is the first
-    target: Target | None
-    weighted: bool  # it has the column `weight`
-    size: Size
-    over_source: Sql  # a SELECT of the same rows that outlives the snapshot
-    held: "Rows | None" = None  # the rows set aside by --holdout
-    dependencies: Sequence[tuple[str, str]] = ()  # a column, and one whose value it fixes
-
-    @property
-    def count(self) -> int:
-        return self.size.rows
-
-    @property
-    def total(self) -> float:
-        return self.size.total
 
 
 class Snapshot:

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 
-from sqlfuzzy.datasets.suggestion.dependencies import find_dependencies
-from sqlfuzzy.datasets.suggestion.recipe import Choice, are_long_codes, for_numbers, for_text
-from sqlfuzzy.datasets.suggestion.statistics import GRID, MAX_CATEGORIES, Categories, Category, Distribution
-from sqlfuzzy.datasets.suggestion.wording import describe, write_spec
+from sqlfuzzy.datasets.degrees import Rows
 from sqlfuzzy.datasets.table.attributes import choose_attributes, reading
-from sqlfuzzy.datasets.table.rows import Rows, Snapshot
+from sqlfuzzy.datasets.table.rows import Snapshot
+from sqlfuzzy.datasets.table.suggestion.dependencies import find_dependencies
+from sqlfuzzy.datasets.table.suggestion.recipe import Choice, are_long_codes, for_numbers, for_text
+from sqlfuzzy.datasets.table.suggestion.statistics import GRID, MAX_CATEGORIES, Categories, Category, Distribution
+from sqlfuzzy.datasets.table.suggestion.wording import describe, write_spec
 from sqlfuzzy.engines.database import Database, Layout
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.engines.scratch import read_once
@@ -72,7 +73,9 @@ def _with_number_terms(snapshot: Snapshot, choices: dict[str, Choice]) -> list[A
     db, attributes = snapshot.db, list(snapshot.attributes)
     rows = snapshot.rows(attributes)
     numbers = [o for o, each in enumerate(attributes, 1) if each.mode == "auto" and each.reads == "number"]
-    sketches = db.fetch_all([db.render("datasets/suggestion/distribution", rows=rows, o=o, grid=GRID) for o in numbers])
+    sketches = db.fetch_all(
+        [db.render("datasets/table/suggestion/distribution", rows=rows, o=o, grid=GRID) for o in numbers]
+    )
     for o, sketch in zip(numbers, sketches, strict=True):
         attribute, found = attributes[o - 1], Distribution(sketch)
         column = snapshot.relation.column(attribute.source)
@@ -96,7 +99,9 @@ def _with_categories(
     db, rows, attributes = snapshot.db, snapshot.rows(attributes), list(attributes)
     found: FoundCategories = {}
     numbers = [o for o, each in enumerate(attributes, 1) if each.mode != "terms"]
-    selects = [db.render("datasets/suggestion/categories", rows=rows, o=o, limit=MAX_CATEGORIES + 1) for o in numbers]
+    selects = [
+        db.render("datasets/table/suggestion/categories", rows=rows, o=o, limit=MAX_CATEGORIES + 1) for o in numbers
+    ]
     for o, values in zip(numbers, db.fetch_all(selects), strict=True):
         attribute, categories = attributes[o - 1], Categories(values)
         if categories.has_infinity:

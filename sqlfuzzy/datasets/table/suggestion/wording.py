@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from sqlfuzzy.datasets.materialized import MIN_RECORDS_TO_NAME
-from sqlfuzzy.datasets.suggestion.statistics import Category
+from sqlfuzzy.datasets.table.suggestion.statistics import Category
 from sqlfuzzy.model.spec import SPEC_VERSION
 from sqlfuzzy.model.terms import Attribute, Term, as_text
 from sqlfuzzy.model.text import counted

@@ -5,8 +5,8 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from sqlfuzzy.datasets.suggestion.statistics import MAX_CATEGORIES, Categories, Distribution
-from sqlfuzzy.datasets.table.rows import Rows
+from sqlfuzzy.datasets.degrees import Rows
+from sqlfuzzy.datasets.table.suggestion.statistics import MAX_CATEGORIES, Categories, Distribution
 from sqlfuzzy.model.settings import Selection
 from sqlfuzzy.model.terms import MAX_EXACT_INTEGER, Attribute, Term, category, category_order
 

@@ -1,6 +1,6 @@
 """Finds functional dependencies: columns that fix another, such as a name and its code."""
 
-from sqlfuzzy.datasets.table.rows import Rows
+from sqlfuzzy.datasets.degrees import Rows
 from sqlfuzzy.engines.database import Database
 
 # With fewer rows to a value, one column fixes another by chance.
@@ -25,7 +25,7 @@ def find_dependencies(db: Database, rows: Rows) -> list[tuple[str, str]]:
     for first in (SCREENED_ROWS, None) if rows.count > SCREENED_ROWS else (None,):
         suspects = {o: others for o, others in suspects.items() if others}
         checks = [
-            db.render("datasets/suggestion/fixed_by", rows=rows, o=o, others=others, first=first)
+            db.render("datasets/table/suggestion/fixed_by", rows=rows, o=o, others=others, first=first)
             for o, others in suspects.items()
         ]
         for (o, others), [varying] in zip(list(suspects.items()), db.fetch_all(checks), strict=True):

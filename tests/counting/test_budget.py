@@ -61,6 +61,7 @@ def test_a_cube_that_outgrows_its_forecast_is_given_up(mine, monkeypatch, value,
     assert_itemsets(run, {named(each.items): each.support for each in whole.itemsets()})
 
 
+@pytest.mark.slow
 def test_a_cube_within_its_budget_is_kept(mine, monkeypatch):
     set_costs(monkeypatch, value=5)
     assert [level["plan"] for level in mine().levels[1:]] == ["cube", "cube"]
@@ -94,6 +95,7 @@ def test_the_forecast_knows_that_a_target_thins_the_last_level(mine, monkeypatch
 
 
 @pytest.mark.parametrize(("deep_cost", "expected"), [(150, ["cube", "direct"]), (50, ["cube", "cube"])])
+@pytest.mark.slow
 def test_a_costly_cube_is_not_built_on_a_narrow_forecast(mine, monkeypatch, deep_cost, expected):
     """Level 3 is forecast to take 200 seconds without a cube, and takes 100."""
     set_costs(monkeypatch, value=1)

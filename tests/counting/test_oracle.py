@@ -59,7 +59,7 @@ def test_there_are_seven_plans():
     assert {*PLANS, *BASKET_PLANS} == {"direct", "prefix", "cube", "layers", "masks", "lists", "bitmaps"}
 
 
-@pytest.mark.parametrize("tnorm", TNORMS)
+@pytest.mark.parametrize("tnorm", [*TNORMS[:2], *(pytest.param(each, marks=pytest.mark.slow) for each in TNORMS[2:])])
 @pytest.mark.parametrize("plan", ["direct", "prefix", "cube"])
 def test_plans_for_any_tnorm(engine, plan, tnorm):
     check_plan_against_oracle(engine, plan, tnorm)

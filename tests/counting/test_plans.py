@@ -57,6 +57,7 @@ def mine_like_direct(engine, spec, plan, **settings):
 
 @pytest.mark.parametrize(("plan", "tnorm"), TUNED)
 @pytest.mark.parametrize(("gaps", "weight"), [(0, None), (0.15, "w")])
+@pytest.mark.slow
 def test_mixed_columns(engine, plan, tnorm, gaps, weight):
     run = mine_like_direct(engine, mixed_table(engine, gaps), plan, tnorm=tnorm, weight=weight, max_length=5)
     assert plans_of(run) == {plan}
@@ -69,12 +70,14 @@ def test_mixed_columns_in_layers(duck, gaps, weight):
 
 
 @pytest.mark.parametrize("tnorm", ["product", "min", "lukasiewicz", "drastic", "yager:2"])
+@pytest.mark.slow
 def test_a_cube_in_many_statements(duck, monkeypatch, tnorm):
     monkeypatch.setattr(batches, "CROWDED", 1e-9)
     run = mine_like_direct(duck, mixed_table(duck, 0.15), "cube", tnorm=tnorm)
     assert sum("HAVING SUM(total) > 0" in statement.sql for statement in run.sql()) >= 8
 
 
+@pytest.mark.slow
 def test_a_cube_with_as_many_sums_as_a_statement_takes(engine):
     rng, names = random.Random(5), "abcdefg"
     engine.create("t", dict.fromkeys(names, float), [{name: rng.uniform(3, 7) for name in names} for _ in range(6)])
@@ -90,6 +93,7 @@ def test_prefixes_in_batches_of_rows(engine, monkeypatch):
 
 
 @pytest.mark.parametrize("plan", ["auto", "cube", "prefix", *CRISP_PLANS])
+@pytest.mark.slow
 def test_crisp_columns(duck, plan):
     columns = mixed_table(duck, 0.15)["columns"]
     mine_like_direct(duck, {"columns": {name: columns[name] for name in "defgh"}}, plan)
@@ -118,6 +122,7 @@ def test_public_tables(data, table, tnorm, itemsets, rules):
     assert (run.itemset_count, run.rule_count) == (itemsets, rules)
 
 
+@pytest.mark.slow
 def test_terms_in_one_slot_never_overlap():
     rng, shared = random.Random(1), 0
     rows = [{"x": n / 10} for n in range(-100, 101)]
@@ -170,6 +175,7 @@ def mine_numbers(rows, columns, **options):
         (2000, 40, {"min_support": 0.1, "max_length": 2}, "prefix"),
     ],
 )
+@pytest.mark.slow
 def test_auto_says_what_it_picked(rows, columns, options, expected):
     assert plans_of(mine_numbers(rows, columns, **options)) == {expected}
 

@@ -172,7 +172,7 @@ def test_slices_add_up(duck, plan, quantity, merges, monkeypatch):
 
 
 @pytest.mark.parametrize("plan", ["direct", "auto"])
-@pytest.mark.parametrize("seed", range(len(TNORMS)))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, len(TNORMS)))])
 def test_quantities_from_a_spec(engine, plan, seed):
     rng = random.Random(seed)
     items = rng.sample(VALUES, 4)

@@ -129,6 +129,7 @@ def test_percent_colon_and_semicolon_in_a_query(engine):
     assert supports(engine, {"x": CATEGORIES}, query="SELECT x FROM t WHERE x LIKE '%:b;' -- why") == {("x", "a:b;"): 1}
 
 
+@pytest.mark.slow
 def test_more_items_than_a_table_has_columns(engine):
     with locate(engine.source).open() as db:
         count = db.dialect.max_columns + 30

@@ -21,6 +21,7 @@ from fault_injection import before_each_write, before_write, ctrl_c, full_disk, 
 import sqlfuzzy
 from sqlfuzzy.model.errors import SqlfuzzyError
 
+pytestmark = pytest.mark.slow
 OLD = {"table": "patients", "spec": FIXTURES / "paper.toml", "min_support": 0.46, "max_length": 2, "name": "kept"}
 OLD_RULES, NEW_RULES = 4, 3
 

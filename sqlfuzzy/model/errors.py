@@ -51,8 +51,8 @@ def unknown(kind: str, name: str, known: Iterable[str], where: str = "") -> Inpu
     return InputError(f"{message} Choose from: {listing(folded.values())}." if folded else message)
 
 
-def listing(names: Iterable[str], most: int = 15) -> str:
+def listing(names: Iterable[str], max_names: int = 15) -> str:
     """Returns the names joined by commas, with a count in place of those past the limit."""
     names = list(names)
-    shown = ", ".join(names[:most])
-    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+    shown = ", ".join(names[:max_names])
+    return f"{shown} and {len(names) - max_names:,} more" if len(names) > max_names else shown

@@ -19,6 +19,8 @@ _FILE_URL = re.compile(rf"(?:{'|'.join(EMBEDDED)})(?:\+pysqlite)?://(?:/(?P<path
 def locate(source: object, workspace: PathLike | None = None, schema: str | None = None) -> Source:
     """Returns the source for a path, a URL, a connection, an Engine or a data frame."""
     if isinstance(source, Source):
+        if workspace is not None or schema is not None:
+            raise InputError("Give schema and workspace to connect(), which has already opened this source.")
         return source
     if is_instance(source, "sqlalchemy", "URL"):
         source = source.render_as_string(hide_password=False)  # type: ignore[attr-defined]

@@ -24,8 +24,8 @@ class Workspace(Source):
         self._memory: DuckDatabase | None = None
 
     @abstractmethod
-    def _rows(self, db: Database, table: str | None, sql: str) -> Relation:
-        """Returns the rows. `sql` is the text of the user's --query and --where."""
+    def _rows(self, db: Database, table: str | None) -> Relation:
+        """Returns all the rows of the file, the sheet or the data frame."""
 
     def _connect(self, *, write: bool, create: bool) -> Database:
         if file := self._workspace_file:
@@ -48,7 +48,7 @@ class Workspace(Source):
 
     def relation(self, db: Database, table: str | None, query: str | None = None, where: str | None = None) -> Relation:
         """Here TABLE names a sheet, so it may come with a query."""
-        relation = replace(self._rows(db, table, f"{query or ''} {where or ''}"), in_order=True)
+        relation = replace(self._rows(db, table), in_order=True)
         if query is not None:
             relation = query_relation(db, query, relation)
         return filtered(db, relation, where) if where else relation

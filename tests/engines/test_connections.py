@@ -208,3 +208,8 @@ def test_no_error_shows_the_password(cli, url, closed_port):
     assert outcome.status in (1, 2)
     assert "Error" in outcome.err
     assert "hunter2" not in outcome.out + outcome.err
+
+
+def test_an_open_source_takes_no_other_place(duck):
+    with sqlfuzzy.connect(duck.source) as source, pytest.raises(InputError, match=r"connect\(\)"):
+        sqlfuzzy.runs(source, schema="other")

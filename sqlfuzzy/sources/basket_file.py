@@ -91,7 +91,7 @@ def _read(db: Database, path: Path, selection: Selection) -> Relation:
 
 
 def _baskets(text: str, separator: str, name: str) -> Iterator[Line]:
-    """The items on each line. A quote never reaches past its line."""
+    """The items of each line, joined into one cell as that loads faster. A quote never reaches past its line."""
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if '"' not in line:
             items = line.split(None if separator == " " else separator)
@@ -100,4 +100,4 @@ def _baskets(text: str, separator: str, name: str) -> Iterator[Line]:
                 [items] = csv.reader([line.strip()], delimiter=separator, skipinitialspace=True, strict=True)
             except csv.Error as error:
                 raise InputError(f"Line {number:,} of {name} has a fault in its quotes: {error}.") from None
-        yield Line(number, list(map(str.strip, items)))
+        yield Line(number, ["\x1f".join(map(str.strip, items))])

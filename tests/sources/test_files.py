@@ -144,6 +144,7 @@ def test_compressed_files(suffix, encoding):
         read(save(packed[:-12], f"cut.csv.{suffix}"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("suffix", "compress"), [("gz", gzip.compress), ("zst", zstd)])
 def test_a_long_compressed_file_that_is_cut_off_is_refused(suffix, compress):
     packed = compress(("x\n" + "".join(f"{n * n}\n" for n in range(100_000))).encode())
@@ -263,6 +264,7 @@ def test_numbers_that_stay_text_get_a_note_and_an_example():
         sqlfuzzy.mine(path, spec=RISING)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sql", [{}, {"where": "kind <> 'c'"}, {"query": "SELECT * FROM data"}])
 def test_a_stray_word_far_down(sql):
     with pytest.raises(InputError, match="holds numbers, but has 'oops' on line 30,011"):
@@ -270,6 +272,7 @@ def test_a_stray_word_far_down(sql):
     assert not Path("t.sqlfuzzy.duckdb").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("at", [5, 30_011])
 def test_a_stray_word_matters_only_where_numbers_are_needed(at):
     path = long_file(b"oops,b", at)
@@ -277,6 +280,7 @@ def test_a_stray_word_matters_only_where_numbers_are_needed(at):
     assert supports(path, spec={"columns": {"x": {"categories": True}}})["x", "oops"] == pytest.approx(1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "row"),
     [
@@ -295,6 +299,7 @@ def test_surprises_far_down(line, row, sql):
     assert (len(rows), rows[30_009]) == (40_000, row)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", ["007", " 007", "-07", "00"])
 @pytest.mark.parametrize("spec", [None, {"columns": {"X": {"auto": True}}}])
 def test_a_code_far_down_counts_as_it_would_at_the_top(code, spec):
@@ -303,6 +308,7 @@ def test_a_code_far_down_counts_as_it_would_at_the_top(code, spec):
     assert far_down["X" if spec else "x", code.strip()] == pytest.approx(1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", ["007", " 007", "-07"])
 def test_a_code_far_down_among_fractions_is_not_a_number(code):
     path = save("x\n" + "1.5\n" * 30_010 + f"{code}\n" + "2.5\n" * 10_000)
@@ -310,6 +316,7 @@ def test_a_code_far_down_among_fractions_is_not_a_number(code):
     assert (kinds(relation), rows[30_010]) == ({"x": "text"}, (code.strip(),))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("use", ["number", "auto"])
 @pytest.mark.parametrize(
     ("usual", "odd", "values"),
@@ -326,11 +333,13 @@ def test_a_spelling_far_down_counts_as_it_would_at_the_top(usual, odd, values, u
     assert [rows[0][0], rows[30_010][0]] == values
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compress", [bytes, gzip.compress])
 def test_the_totals_of_a_long_file_are_left_out(compress):
     assert len(read(save(compress(b"firm,n\n" + b"a,1\n" * 40_000 + b"Total,40000\n")))[1]) == 40_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("use", ["number", "auto", "text"])
 @pytest.mark.parametrize("at", [5, 30_011])
 @pytest.mark.parametrize("number", LONG_INTEGERS)
@@ -386,6 +395,7 @@ def test_windows_1252_needs_no_option(word):
     assert read(save(f"x,n\n{word},1\n".encode("cp1252")))[1] == [(word, 1)]
 
 
+@pytest.mark.slow
 def test_a_ragged_row_far_down():
     with pytest.raises(InputError, match=r"Line 30,011 of t\.csv has 3 cells"):
         sqlfuzzy.mine(long_file(b"1,a,b"))
@@ -465,6 +475,10 @@ def test_json(encoding):
     for name, text in [("t.jsonl", lines), ("t.json", json.dumps(records, default=str, indent=2))]:
         relation, rows = read(save(text.encode(encoding), name))
         assert (kinds(relation), rows) == (KINDS, ROWS)
+
+
+def test_half_a_surrogate_pair_in_json_is_replaced():
+    assert read(save('{"x": "cut \\ud83d"}', "t.jsonl"))[1] == [("cut ?",)]
 
 
 def test_json_keeps_empty_rows_and_late_keys():

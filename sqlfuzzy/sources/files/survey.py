@@ -1,9 +1,10 @@
 """Hands the cells of a file to DuckDB, which counts how those of each column are written."""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
+
+import msgspec
 
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.engines.render import Sql
@@ -12,10 +13,10 @@ from sqlfuzzy.model.errors import InputError
 
 NUMBER_KINDS = ("integer", "long", "number")
 DATE_KINDS = ("date", "timestamp")
-_BATCH_ROWS = 10_000
+_BATCH_ROWS = 2_000
 
 
-class Line(NamedTuple):
+class Line(msgspec.Struct, gc=False):
     """A row of a file, with its cells trimmed. A row sampled from the middle of the file has the number 0."""
 
     number: int
@@ -79,26 +80,25 @@ def cell_text(value: object) -> str:
         return str(value).lower()
     if isinstance(value, float):
         return "" if value != value else repr(value).removesuffix(".0")
-    return "" if value is None else str(value).strip()
+    # A JSON string may hold half of a surrogate pair, which is no character.
+    return "" if value is None else str(value).strip().encode(errors="replace").decode()
 
 
 def survey(db: Database, rows: Sql, width: int) -> list[Survey]:
     """A survey of each column of `rows`, a relation with a `line` and a list of `cells`."""
     surveys = [Survey() for _ in range(width)]
-    groups = db.query("sources/files/survey", rows=rows, thorough=False)
+    groups = db.query("sources/files/survey", rows=rows, width=width, thorough=False)
     if any(trait == "kind=unknown" for _, trait, *_ in groups):
-        groups = db.query("sources/files/survey", rows=rows, thorough=True)
+        groups = db.query("sources/files/survey", rows=rows, width=width, thorough=True)
     for place, trait, *group in groups:
         name, _, value = trait.partition("=")
         getattr(surveys[place - 1], name)[value] = Group(*group)
     return surveys
 
 
-def _select(db: Database, lines: Iterable[Line]) -> Sql:
+def _select(db: Database, lines: list[Line]) -> Sql:
     """A SELECT of the lines, with the columns `line` and `cells`."""
-    rows = [{"line": line.number or None, "cells": line.cells} for line in lines]
-    text = json.dumps(rows, ensure_ascii=False).encode(errors="replace").decode()  # JSON may hold half a surrogate pair
-    return db.render("sources/files/rows", rows=text)
+    return db.render("sources/files/rows", rows=msgspec.json.encode(lines).decode())
 
 
 def load(db: Database, name: str, lines: Iterator[Line]) -> tuple[Sql, Line]:
@@ -114,5 +114,5 @@ def load(db: Database, name: str, lines: Iterator[Line]) -> tuple[Sql, Line]:
     return db.render.spell(table), last
 
 
-def survey_lines(db: Database, lines: Iterable[Line], width: int) -> list[Survey]:
+def survey_lines(db: Database, lines: list[Line], width: int) -> list[Survey]:
     return survey(db, db.render.sql.subquery(_select(db, lines)), width)

@@ -41,7 +41,7 @@ class DataFile(Workspace):
             self._uses = None
         return work()
 
-    def _rows(self, db: Database, table: str | None, sql: str = "") -> Relation:
+    def _rows(self, db: Database, table: str | None) -> Relation:
         path, label, suffix = self.path, stem(self.path), inner_suffix(self.path)
         if suffix in _WORKBOOKS:
             from sqlfuzzy.sources.files.sheets import read_sheet
@@ -74,7 +74,7 @@ class Frame(Workspace):
         super().__init__(workspace, schema)
         self.frame = as_frame(source)
 
-    def _rows(self, db: Database, table: str | None, sql: str = "") -> Relation:
+    def _rows(self, db: Database, table: str | None) -> Relation:
         if table not in (None, "data"):
             raise InputError(f"A data frame is one table, so leave out {table!r}.")
         return read_frame(db, self.frame)

@@ -16,8 +16,8 @@ from sqlfuzzy.engines.render import Sql
 from sqlfuzzy.model.errors import InputError, listing
 from sqlfuzzy.model.filters import Question
 from sqlfuzzy.model.records import Rule
-from sqlfuzzy.model.terms import Item
-from sqlfuzzy.store.measures import RuleCounts, measures_of
+from sqlfuzzy.model.terms import MEAN, Item
+from sqlfuzzy.store.measures import RuleCounts, headline, measures_of
 from sqlfuzzy.store.rule_numbers import numbered_rules
 from sqlfuzzy.store.run import StoredRun
 
@@ -45,7 +45,7 @@ def explain(run: StoredRun, rule: int | Rule | None, question: Question) -> Expl
             if change := dataset.describe_change(records, left + right, known):
                 explanation.source, explanation.notes = "changed", [f"{change} {_FROM_TODAY}"]
             now = _measure_again(run, records, explanation, versions)
-            explanation.plain = ranges_in(run, records.values, left + right)
+            explanation.plain = ranges_in(run, records.values, (item for item in left + right if item.side != MEAN))
             shown = {name: label.column for name, label in labels.items()}
             explanation.rows_for = _examples(run, records, explanation, shown, question.examples, against=False)
             explanation.rows_against = _examples(run, records, explanation, shown, question.examples, against=True)
@@ -61,13 +61,17 @@ def explain(run: StoredRun, rule: int | Rule | None, question: Question) -> Expl
     evidence = replace(run.evidence, under_product=run.evidence.under_product and not run.weighted)
     for version, measures in zip(counts, measures_of(run.db, evidence, list(counts.values())), strict=True):
         if version != left:
-            figures = (measures[name] for name in ("support", "confidence", "lift"))
-            explanation.simpler.append(Simpler(version, numbers.get(version), *figures))
+            figures = {name: measures[name] for name in headline(evidence)}
+            explanation.simpler.append(Simpler(version, numbers.get(version), figures))
         elif explanation.rule is not None:
             explanation.measures = numbered_rules(run, [explanation.rule])[0].measures
         elif is_frequent:
             explanation.measures = measures
     _settle_measures(explanation)
+    for finding in run.manifest.short_list.findings if run.manifest.short_list else ():
+        if finding.rule == explanation.rule:
+            explanation.measures = {**explanation.measures, "p_value": finding.p_value}
+            explanation.notes += [finding.caution] if finding.caution else []
     if explanation.rule is None:
         explanation.missed = missed(run, explanation, is_frequent=is_frequent)
     return explanation
@@ -77,14 +81,17 @@ def _sides(run: StoredRun, rule: int | Rule | None, question: Question) -> tuple
     if rule is not None and not question.antecedent and not question.consequent:
         [found] = numbered_rules(run, [rule])
         return found.antecedent, found.consequent
-    if rule is not None or not question.antecedent or not question.consequent:
+    consequent = question.consequent or ([run.settings.mean] if run.settings.mean else [])
+    if rule is not None or not question.antecedent or not consequent:
         raise InputError("Name a rule either by its number, or with both --if COL=TERM and --then COL=TERM.")
     left, right = (
         tuple(sorted({_item(run, text) for text in side}, key=lambda item: item.item))
-        for side in (question.antecedent, question.consequent)
+        for side in (question.antecedent, consequent)
     )
     if both := [item for item in left if item in right]:
         raise InputError(f"{both[0]} cannot be on both sides of a rule.")
+    if run.evidence.mean and [item.side for item in right] != [MEAN]:
+        raise InputError(f"The rules of this run are about the mean of {run.settings.mean}. Leave out --then.")
     return left, right
 
 
@@ -102,11 +109,16 @@ def _stored(run: StoredRun, versions: list[Items], right: Items) -> tuple[Suppor
     itemsets = {frozenset(items[n] for n in row[2:] if n): row for row in rows}
     supports = {frozenset[Item](): 1.0} | {itemset: float(row[1]) for itemset, row in itemsets.items()}
     antecedents = {itemsets[frozenset(each)][0]: each for each in versions if frozenset(each) in itemsets}
+    if run.evidence.mean:  # the itemset of the mean has no support of its own
+        del supports[frozenset(right)]
     if not antecedents or frozenset(right) not in itemsets:
         return supports, {}
     consequent = itemsets[frozenset(right)][0]
     found = run.db.query("analysis/rule_numbers", run=run, antecedents=list(antecedents), consequent=consequent)
-    return supports, {antecedents[antecedent]: number for antecedent, number in found}
+    if run.evidence.mean:  # only its rules know the sums of the number
+        for antecedent, _, support, base in found:
+            supports |= {frozenset(antecedents[antecedent] + right): float(support), frozenset(right): float(base)}
+    return supports, {antecedents[antecedent]: number for antecedent, number, *_ in found}
 
 
 def _counts(supports: Supports, left: Items, right: Items, sample_size: float) -> RuleCounts | None:
@@ -121,17 +133,21 @@ def _measure_again(run: StoredRun, records: Records, explanation: Explanation, v
     itemsets = list(dict.fromkeys(items for each in versions for items in (each, each + right) if items))
     now = {frozenset[Item](): 1.0}
     now.update(zip(map(frozenset, itemsets), records.supports(itemsets, run.tnorm), strict=True))
-    crisp = [render.tnorm(PRODUCT, [sharp(item, records.degree([item])) for item in items]) for items in sides]
-    means = records.means(left + right, [*map(records.degree, sides), *crisp])
-    sample_size = min(records.sample_sizes([left, right]))
+    plain = {item: records.degree([item]) for item in left + right}
+    plain |= {item: sharp(item, degree) for item, degree in plain.items() if item.side != MEAN}
+    crisp = [render.tnorm(PRODUCT, [plain[item] for item in items]) for items in sides]
+    tested = run.tnorm if run.evidence.mean else PRODUCT
+    means = records.means(left + right, [*(records.degree(items, tested) for items in sides), *crisp])
+    sample_size = min(records.sample_sizes([left] if run.evidence.mean else [left, right]))
 
     triples = [[now[frozenset(items)] for items in sides], means[:3], means[3:]]
     evidence = replace(run.evidence, total=records.size.total, under_product=True)
     counts = [RuleCounts(both, x, y, sample_size) for both, x, y in triples]
     measures, under_product, explanation.crisp_measures = measures_of(run.db, evidence, counts)
     explanation.measures_now = measures | {"p_value": under_product["p_value"]}
-    [truths] = truths_in(run, records, [(left, right)])
-    explanation.truths = {name.removeprefix("truth_"): truth for name, truth in truths.items()}
+    if not run.evidence.mean:
+        [truths] = truths_in(run, records, [(left, right)])
+        explanation.truths = {name.removeprefix("truth_"): truth for name, truth in truths.items()}
     return now
 
 
@@ -157,6 +173,8 @@ def _examples(
     if not limit:
         return []
     shown = labels | {item.column: Sql(f"x{item.o:d}") for item in explanation.antecedent + explanation.consequent}
+    if (explanation.measures_now.get("difference") or 0) < 0:  # low numbers speak for a low mean
+        against = not against
     context = {"left": explanation.antecedent, "right": explanation.consequent, "shown": list(shown.values())}
     rows = run.db.query("analysis/examples", run=run, values=records.values, against=against, limit=limit, **context)
     return [Example(dict(zip(shown, map(_plain, cells), strict=True)), float(p), float(q)) for p, q, *cells in rows]

@@ -39,7 +39,9 @@ class Explanation(Facts):
             "truths": self.truths or None,
             "plain": plain_rule(self),
             "crisp_measures": self.crisp_measures or None,
-            "simpler": [each._asdict() | {"antecedent": _named(each.antecedent)} for each in self.simpler],
+            "simpler": [
+                {"antecedent": _named(each.antecedent), "rule": each.rule, **each.measures} for each in self.simpler
+            ],
             "rows_for": [each._asdict() for each in self.rows_for],
             "rows_against": [each._asdict() for each in self.rows_against],
             "select": self.select,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from sqlfuzzy.analysis.ranges import Plain
-from sqlfuzzy.model.terms import Item
+from sqlfuzzy.model.terms import MEAN, Item
 
 Measures = Mapping[str, float | None]
 
@@ -17,14 +17,19 @@ class Miss(NamedTuple):
     reason: str
 
 
-class Simpler(NamedTuple):
-    """The rule with some of its conditions, or none. `rule` is its number if the run has it."""
+@dataclass(frozen=True)
+class Simpler:
+    """The rule with some of its conditions, or none. Each of its three measures is an attribute too."""
 
     antecedent: tuple[Item, ...]
-    rule: int | None
-    support: float | None
-    confidence: float | None
-    lift: float | None
+    rule: int | None  # its number, if the run has it
+    measures: Measures
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self.__dict__["measures"][name]
+        except KeyError:
+            raise AttributeError(name) from None
 
 
 class Example(NamedTuple):
@@ -56,12 +61,20 @@ class Facts:
     rows_against: list[Example] = field(default_factory=list)
 
     @property
+    def is_about_a_mean(self) -> bool:
+        return self.consequent[0].side == MEAN
+
+    @property
     def gains(self) -> dict[Item, float]:
-        """What each condition adds to the confidence of the rule without it."""
-        confidence, sides = self.measures.get("confidence"), {each.antecedent: each for each in self.simpler}
+        """What each condition adds to the confidence, or the mean, of the rule without it."""
+        name = "mean" if self.is_about_a_mean else "confidence"
+        values = {each.antecedent: each.measures[name] for each in self.simpler}
         found = {}
         for item in self.antecedent:
-            without = sides.get(tuple(other for other in self.antecedent if other != item))
-            if confidence is not None and without and without.confidence is not None:
-                found[item] = confidence - without.confidence
+            whole, without = (
+                self.measures.get(name),
+                values.get(tuple(each for each in self.antecedent if each != item)),
+            )
+            if whole is not None and without is not None:
+                found[item] = whole - without
         return found

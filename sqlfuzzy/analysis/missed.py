@@ -11,13 +11,20 @@ from sqlfuzzy.store.run import StoredRun
 def missed(run: StoredRun, rule: Facts, *, is_frequent: bool) -> list[Miss]:
     """The reasons why the run lacks the rule. `is_frequent` says whether the run has the itemset of both sides."""
     found = list(_constraints(run, rule.antecedent, rule.consequent))
-    support, confidence = rule.measures.get("support"), rule.measures.get("confidence")
+    support, confidence = (
+        rule.measures.get("coverage" if rule.is_about_a_mean else "support"),
+        rule.measures.get("confidence"),
+    )
     min_support, min_confidence = run.manifest.min_support, run.manifest.min_confidence
     top = run.settings.top
     minimum = f"the minimum of {min_support:.6g}{' that --top reached' if top else ''}"
 
     if not is_frequent and support is not None and support < with_tolerance(min_support):
         found.append(Miss("min_support", f"Its support, {_apart(support, min_support)}, is below {minimum}."))
+    elif not is_frequent and not found and run.manifest.search == "guided":
+        found.append(
+            Miss("search", "The guided search did not find it promising. Give --min-support to count them all.")
+        )
     elif not is_frequent and not found:
         found.append(Miss("min_support", f"When it was mined, its support was below {minimum}."))
 
@@ -50,6 +57,8 @@ def _constraints(run: StoredRun, antecedent: tuple[Item, ...], consequent: tuple
             "max_consequent", f"It concludes {len(consequent)} items, and --max-consequent was {max_consequent}."
         )
 
+    if settings.mean is not None:
+        return
     not_left = [item for item in antecedent if item.side not in ("any", "antecedent")]
     not_right = [item for item in consequent if item.side not in ("any", "consequent")]
     if settings.target is None:

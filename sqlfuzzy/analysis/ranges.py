@@ -8,7 +8,7 @@ from typing import Any
 from sqlfuzzy.datasets.kinds import kind_of, open_dataset
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model.chunks import chunks
-from sqlfuzzy.model.terms import Item, as_text
+from sqlfuzzy.model.terms import Item, as_date, as_text
 from sqlfuzzy.store.run import StoredRun
 
 _ITEMS_IN_A_SCAN = 200
@@ -24,6 +24,7 @@ class Plain:
     item: Item
     ranges: tuple[Range, ...] | None = None  # None for a term that lists its values
     is_presence: bool = False  # a basket's item, with no quantity
+    of_dates: bool = False  # the values are read as 20240131
 
     @property
     def negated(self) -> bool:
@@ -31,10 +32,12 @@ class Plain:
 
     def __str__(self) -> str:
         column = self.item.column
-        if self.is_presence:
+        if self.is_presence or self.item.definition.shape == "missing":
             return str(self.item)
         if self.ranges is not None:
-            return " or ".join(_in_words(column, *each) for each in self.ranges) or f"no value of {column}"
+            return (
+                " or ".join(_in_words(column, *each, self.of_dates) for each in self.ranges) or f"no value of {column}"
+            )
         values = [as_text(value) for value in self.item.definition.arguments]
         if len(values) == 1:
             return f"{column} {'≠' if self.negated else '='} {values[0]}"
@@ -60,6 +63,8 @@ def without_ranges(run: StoredRun, items: Iterable[Item]) -> dict[Item, Plain]:
 def ranges_in(run: StoredRun, values: Ident | Sql, items: Iterable[Item]) -> dict[Item, Plain]:
     """The plain form of each item, with the ranges that it has among these values."""
     found = without_ranges(run, items)
+    open_below = not kind_of(run.settings).absence_is_a_value
+    dates = {o for o, attribute in enumerate(run.manifest.attributes, 1) if attribute.part == "date"}
     curves = sorted((item for item in found if item.definition.points), key=lambda item: item.item)
     # An item makes the statement about as much longer as three sums do.
     for batch in chunks(curves, min(_ITEMS_IN_A_SCAN, run.db.dialect.max_aggregates // 3)):
@@ -69,7 +74,7 @@ def ranges_in(run: StoredRun, values: Ident | Sql, items: Iterable[Item]) -> dic
             stretches[n - 1].append((float(low), float(high), bool(inside)))
         for item, each in zip(batch, stretches, strict=True):
             # A basket that lacks the item is in none of its terms, so "at most 3" would be untrue of it.
-            found[item] = Plain(item, _merged(sorted(each), open_below=not kind_of(run.settings).absence_is_a_value))
+            found[item] = Plain(item, _merged(sorted(each), open_below=open_below), of_dates=item.o in dates)
     return found
 
 
@@ -86,9 +91,10 @@ def _merged(stretches: list[tuple[float, float, bool]], *, open_below: bool) -> 
     return tuple(ranges)
 
 
-def _in_words(column: str, low: float | None, high: float | None) -> str:
+def _in_words(column: str, low: float | None, high: float | None, of_dates: bool) -> str:
+    spell = as_date if of_dates else as_text
     if low is None:
-        return f"{column} has a value" if high is None else f"{column} ≤ {as_text(high)}"
+        return f"{column} has a value" if high is None else f"{column} ≤ {spell(high)}"
     if high is None:
-        return f"{column} ≥ {as_text(low)}"
-    return f"{column} = {as_text(low)}" if low == high else f"{as_text(low)} ≤ {column} ≤ {as_text(high)}"
+        return f"{column} ≥ {spell(low)}"
+    return f"{column} = {spell(low)}" if low == high else f"{spell(low)} ≤ {column} ≤ {spell(high)}"

@@ -7,6 +7,7 @@ from sqlfuzzy.datasets.dataset import column_number
 from sqlfuzzy.datasets.kinds import open_dataset
 from sqlfuzzy.engines.render import Ident, Sql, numbered
 from sqlfuzzy.model.terms import Item
+from sqlfuzzy.store.measures import headline
 from sqlfuzzy.store.run import StoredRun
 
 
@@ -40,4 +41,6 @@ def rule_select(run: StoredRun, antecedent: Sequence[Item], consequent: Sequence
 
 
 def _measured(run: StoredRun, relation: Ident | Sql, degrees: Sequence[Ident | Sql], split: int) -> Sql:
-    return run.db.render("analysis/recompute", run=run, relation=relation, d=degrees, split=split)
+    return run.db.render(
+        "analysis/recompute", run=run, relation=relation, d=degrees, split=split, names=headline(run.evidence)
+    )

@@ -7,6 +7,7 @@ from sqlfuzzy.datasets.kinds import open_dataset
 from sqlfuzzy.datasets.records import Itemset, Records
 from sqlfuzzy.engines.render import Sql
 from sqlfuzzy.model.chunks import chunks
+from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.records import Rule
 from sqlfuzzy.store.run import StoredRun
 
@@ -30,6 +31,8 @@ def truths_in(run: StoredRun, records: Records, rules: Sequence[tuple[Itemset, I
 
 def with_truths(run: StoredRun, rules: Iterable[Rule]) -> list[Rule]:
     """The same rules with their truths as further measures. They come from the source, which must not have changed."""
+    if run.evidence.mean:
+        raise InputError("A rule about a mean is no implication, so it has no truths.")
     rules = list(rules)
     if not rules:
         return []

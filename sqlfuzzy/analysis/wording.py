@@ -9,7 +9,7 @@ from sqlfuzzy.analysis.ranges import in_plain_words
 from sqlfuzzy.model import terms
 from sqlfuzzy.model.records import in_words
 from sqlfuzzy.model.terms import Term
-from sqlfuzzy.model.text import aligned, measure, percent, printable
+from sqlfuzzy.model.text import aligned, measure, percent, printable, versus
 
 # Characters. A longer SELECT would scroll the rest away.
 _LONGEST_ON_A_SCREEN = 1500
@@ -33,6 +33,8 @@ def as_text(facts: Facts, *, on_a_screen: bool = False) -> str:
 
 
 def sentence(facts: Facts) -> str:
+    if facts.is_about_a_mean:
+        return _sentence_on_a_mean(facts)
     claim = f"When {in_words(facts.antecedent)}, {in_words(facts.consequent)}"
     confidence, base_rate = facts.measures.get("confidence"), facts.measures.get("base_rate")
     if confidence is None:
@@ -40,7 +42,16 @@ def sentence(facts: Facts) -> str:
     return f"{claim} in {percent(confidence)} of cases, against {percent(base_rate)} overall."
 
 
+def _sentence_on_a_mean(facts: Facts) -> str:
+    condition, mean, base = in_words(facts.antecedent), facts.measures.get("mean"), facts.measures.get("base_mean")
+    if mean is None or base is None:
+        return f"No row has {condition}." if facts.measures else f"The mean when {condition} is not known."
+    return f"When {condition}, {facts.consequent[0].column} averages {versus(mean, base)} overall."
+
+
 def plain_rule(facts: Facts) -> str | None:
+    if facts.is_about_a_mean and len(facts.plain) == len(facts.antecedent):
+        return f"{in_plain_words(facts.plain[item] for item in facts.antecedent)} ⇒ {facts.consequent[0]}"
     if len(facts.plain) < len(facts.antecedent + facts.consequent):
         return None
     return " ⇒ ".join(
@@ -50,7 +61,7 @@ def plain_rule(facts: Facts) -> str | None:
 
 def _sections(facts: Facts) -> Iterator[tuple[str, str]]:
     yield "Why it was not found", "\n".join(printable(each.reason) for each in facts.missed)
-    items = facts.antecedent + facts.consequent
+    items = facts.antecedent if facts.is_about_a_mean else facts.antecedent + facts.consequent
     if not all(item in facts.plain and facts.plain[item].is_presence for item in items):
         yield "In plain ranges", printable(plain_rule(facts) or "")
         yield "Terms", "\n".join(printable(f"{item}: {_shape(item.definition)}") for item in items)
@@ -58,10 +69,16 @@ def _sections(facts: Facts) -> Iterator[tuple[str, str]]:
     truths = (f"{name} {truth:.4f}" for name, truth in facts.truths.items())
     yield "Truth as an implication", ", ".join(truths)
     yield "Simpler versions", _simpler(facts)
-    gains = (printable(f"{100 * gain:+6.1f} points  {item}") for item, gain in facts.gains.items())
-    yield "What each condition adds to the confidence", "\n".join(gains)
-    yield f"{facts.unit.title()}s for it", _examples(facts.rows_for)
-    yield f"{facts.unit.title()}s against it", _examples(facts.rows_against)
+    if facts.is_about_a_mean:
+        gains = (f"{measure('difference', gain):>9}  {item}" for item, gain in facts.gains.items())
+    else:
+        gains = (f"{100 * gain:+6.1f} points  {item}" for item, gain in facts.gains.items())
+    yield (
+        f"What each condition adds to the {'mean' if facts.is_about_a_mean else 'confidence'}",
+        "\n".join(map(printable, gains)),
+    )
+    yield f"{facts.unit.title()}s for it", _examples(facts.rows_for, facts)
+    yield f"{facts.unit.title()}s against it", _examples(facts.rows_against, facts)
 
 
 def _shape(term: Term) -> str:
@@ -76,6 +93,7 @@ def _shape(term: Term) -> str:
         "between": "1 from {0} to {1}",
         "values": "1 for {all}",
         "degree": "the column's own value",
+        "missing": "1 where there is no value",
     }.get(term.shape, "{all}")
     words = pattern.format(*at, all=", ".join(at))
     if term.hedges:
@@ -101,15 +119,15 @@ def _simpler(facts: Facts) -> str:
     rows = [
         (
             each.rule,
-            *(measure(name, getattr(each, name)) for name in ("support", "confidence", "lift")),
+            *(measure(name, value) for name, value in each.measures.items()),
             in_words(each.antecedent) or "(no condition)",
         )
         for each in facts.simpler
     ]
-    return aligned(["rule", "support", "confidence", "lift", "if"], rows, left=["if"]) if rows else ""
+    return aligned(["rule", *facts.simpler[0].measures, "if"], rows, left=["if"]) if rows else ""
 
 
-def _examples(examples: list[Example]) -> str:
+def _examples(examples: list[Example], facts: Facts) -> str:
     if not examples:
         return ""
     rows = [
@@ -120,4 +138,6 @@ def _examples(examples: list[Example]) -> str:
         ]
         for each in examples
     ]
-    return aligned([*map(printable, examples[0].values), "if", "then"], rows, left=[])
+    header = [*map(printable, examples[0].values), "if", "then"]
+    width = len(header) - 1 if facts.is_about_a_mean else len(header)  # a number has no degree
+    return aligned(header[:width], [row[:width] for row in rows], left=[])

@@ -58,6 +58,7 @@ class _Mine(_Suggest, Settings):
     """The arguments of `mine`."""
 
     reporter: Reporter | None = field(default=None, kw_only=True)
+    defer_short_list: bool = field(default=False, kw_only=True)
 
 
 @takes(_Mine)
@@ -65,7 +66,8 @@ def mine(given: _Mine) -> Run:
     """Mines `table`, leaves the run's tables in the database, and returns the run.
 
     `source`, `schema` and `workspace` are as for `connect`. `spec` has the terms, as a path or a dict; without it
-    they are chosen from the data. `reporter` is told of notes and progress.
+    they are chosen from the data. `reporter` is told of notes and progress. With `defer_short_list`, the findings
+    are chosen only when they are asked for, which then needs the source unchanged.
     """
     from sqlfuzzy.mining import pipeline
     from sqlfuzzy.sources.basket_file import rows_to_mine, with_basket_lines
@@ -82,7 +84,9 @@ def mine(given: _Mine) -> Run:
             db.use_timezone(settings.timezone)
             relation = rows_to_mine(located, db, given.table, settings)
             writer = RunWriter(db, settings.name, settings.replace, located.data_file)
-            entry = pipeline.mine(Job(db, writer, settings, given.reporter), relation, attributes)
+            entry = pipeline.mine(
+                Job(db, writer, settings, given.reporter, given.defer_short_list), relation, attributes
+            )
             located.keep()
             return Run(located, entry)
 
@@ -153,11 +157,11 @@ def connect(
         yield located
 
 
-def check_sort(source: object, sort: str, *, holdout: bool = False) -> None:
-    """Refuses a `sort` that a run of `source` would not know, before it is mined with or without a `holdout`."""
+def check_sort(source: object, sort: str, *, holdout: bool = False, mean: bool = False) -> None:
+    """Refuses a `sort` that a run of `source` would not know, before it is mined with a `holdout`, a `mean` or not."""
     if sort != "rule":
         with locate(source).open() as db:
-            check_measure(db.render, sort, holdout=holdout)
+            check_measure(db.render, sort, holdout=holdout, mean=mean)
 
 
 def open_run(

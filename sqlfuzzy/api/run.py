@@ -35,6 +35,7 @@ class _WriteRules(RuleFilter):
     file: TextIO | None = None
     _: KW_ONLY
     truths: bool = switch("Add the five implication truths, counted from the source.")
+    short_list: bool = switch("CSV and JSON hold only the findings.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,6 +83,7 @@ class Run:
         self.name = entry.name
         self.rows, self.itemset_count, self.rule_count = manifest.rows, manifest.itemset_count, manifest.rule_count
         self.notes = manifest.notes
+        self.search = manifest.search
         self.levels = [asdict(level) for level in manifest.levels]
         self.settings = entry.details["settings"] | {
             "min_support": manifest.min_support,
@@ -110,11 +112,11 @@ class Run:
     def write_rules(self, given: _WriteRules) -> None:
         """Streams the rules to `file`, or to standard output, in the `format` "table", "csv" or "json"."""
         with self._open() as run:
-            printing.write_rules(run, given.only(RuleFilter), given.truths, given.format, given.file)
+            printing.write_rules(run, given.only(RuleFilter), given.truths, given.short_list, given.format, given.file)
 
     def short_list(self, length: int = 10) -> Results[Rule]:
-        """Returns up to `length` rules that beat chance and their simpler versions, and cover different rows."""
-        from sqlfuzzy.mining.findings import short_list
+        """Returns the findings, or the first `length` of them: clear rules that each add something."""
+        from sqlfuzzy.mining.findings.short_list import short_list
 
         with self._open() as run:
             return Results(rule_columns(run), short_list(run, length), Rule.flat)

@@ -10,7 +10,7 @@ import sqlfuzzy
 from sqlfuzzy.cli.options import Command, format_option, options_of, run_option, source_options, spec_option
 
 # The filters of `rules` that `mine` takes. They choose what is printed; the run keeps every rule.
-_PRINTING_FILTERS = ("limit", "sort", "min_lift", "non_redundant", "min_improvement")
+_PRINTING_FILTERS = ("limit", "sort", "min_lift", "non_redundant", "min_improvement", "short_list")
 
 commands = click.Group()
 commands.command_class = Command
@@ -22,6 +22,14 @@ def _open_run(options: dict[str, Any], mode: Literal["read", "write"] = "read") 
     place = {name: options.pop(name) for name in ("source", "schema", "workspace")}
     with sqlfuzzy.connect(mode=mode, **place) as source:
         yield sqlfuzzy.open_run(source, options.pop("run"))
+
+
+def _lists_only(options: dict[str, Any], printing: dict[str, Any]) -> bool:
+    """Whether `mine` is asked for plain Apriori: a listing of the rules of a stated support, with no outcome."""
+    states_support = options["min_support"] is not None or options["min_count"] is not None
+    has_outcome = options["target"] is not None or options["mean"] is not None
+    lists = printing["format"] != "table" or any(printing[name] for name in _PRINTING_FILTERS)
+    return states_support and not has_outcome and lists and not printing["short_list"]
 
 
 @commands.command()
@@ -39,9 +47,13 @@ def mine(source: str, schema: str | None, workspace: str | None, **options: Any)
     printing = {name: options.pop(name) for name in ("format", *_PRINTING_FILTERS)}
     with sqlfuzzy.connect(source, "create", schema=schema, workspace=workspace) as connected:
         if printing["sort"] is not None:
-            sqlfuzzy.check_sort(connected, printing["sort"], holdout=options["holdout"] is not None)
+            sqlfuzzy.check_sort(
+                connected, printing["sort"], holdout=options["holdout"] is not None, mean=options["mean"] is not None
+            )
         with sqlfuzzy.Progress() as progress:
-            run = sqlfuzzy.mine(connected, reporter=progress, **options)
+            run = sqlfuzzy.mine(
+                connected, reporter=progress, defer_short_list=_lists_only(options, printing), **options
+            )
         run.write_rules(**printing)
 
 

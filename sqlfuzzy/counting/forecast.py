@@ -7,7 +7,9 @@ from itertools import groupby
 
 from sqlfuzzy.counting.level import Level
 from sqlfuzzy.counting.task import TableTask
+from sqlfuzzy.datasets.degrees import Table
 from sqlfuzzy.model.terms import Item
+from sqlfuzzy.store.job import Job
 
 LOOK_AHEAD = 3  # levels
 # An itemset's rarity is -log(support), in whole steps. The minimum support is this many steps.
@@ -23,6 +25,12 @@ def coming_candidates(task: TableTask, level: Level) -> list[float]:
         # Related columns give more candidates than the forecast, so scale it by its error at this level.
         counts += [n * level.candidate_count / expected[0] for n in expected[1:] if n and expected[0]]
     return counts
+
+
+def expected_candidates(job: Job, table: Table, min_support: float) -> float:
+    """Returns the number of candidates of a whole exhaustive search, were the columns independent."""
+    task = TableTask(job, min_support, [], True, table)
+    return sum(forecast(task, task.max_length)[2:])
 
 
 def forecast(task: TableTask, longest: int) -> list[float]:

@@ -186,14 +186,7 @@ def sums_to_one(terms: Sequence[Term]) -> bool:
         if term.is_crisp or term.hedges or term.floor or any(line.x0 == line.x1 for line in term.segments):
             return False
     breaks = {x for term in terms for x, _ in term.points}
-    return all(abs(sum(_degree(term, x) for term in terms) - 1) < MAX_SUM_ERROR for x in breaks)
-
-
-def _degree(term: Term, x: float) -> float:
-    for x0, y0, x1, y1 in term.segments:
-        if x0 <= x < x1:
-            return y0 + (x - x0) / (x1 - x0) * (y1 - y0)
-    return term.points[0 if x < term.points[0][0] else -1][1]
+    return all(abs(sum(term.curve_at(x) for term in terms) - 1) < MAX_SUM_ERROR for x in breaks)
 
 
 def _reach(term: Term) -> tuple[_End, _End]:

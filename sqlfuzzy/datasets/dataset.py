@@ -35,6 +35,13 @@ class Label(NamedTuple):
     needs: Columns  # what the SELECT must read for it
 
 
+class Grouping(NamedTuple):
+    """A value that records share when they are not independent of each other."""
+
+    label: Label
+    is_day: bool  # its values are dates, read as 20240131
+
+
 def column_number(o: int) -> Sql:
     return Sql(f"{o:d}")
 
@@ -79,6 +86,10 @@ class Dataset(ABC):
     def labels(self, show: Sequence[str]) -> dict[str, Label]:
         """The columns that identify a record on screen, by name. `show` is what the user asked for."""
 
+    def groupings(self) -> dict[str, Grouping]:
+        """The ways in which records may belong together, such as by day or by customer, by their columns."""
+        return {}
+
     def is_presence(self, item: Item) -> bool:
         """Whether the item says only that a record holds something."""
         return False
@@ -90,13 +101,14 @@ class Dataset(ABC):
     @contextmanager
     def read(self, items: Iterable[Item], labels: Iterable[Label] = ()) -> Iterator[ValueRecords]:
         """Reads the values of these items from the relation as it is now."""
+        items = list(items)
         columns = {column_number(item.o): self.value(item) for item in items}
         for label in labels:
             columns.update(label.needs)
         with ExitStack() as stack:
             try:
                 values = stack.enter_context(read_once(self.db, self.select(columns)))
-                records = ValueRecords(self.db, values, self.weighted)
+                records = ValueRecords(self.db, values, (item.o for item in items), self.weighted)
             except (DatabaseError, InputError) as error:
                 if self.other:
                     raise

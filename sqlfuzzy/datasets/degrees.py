@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlfuzzy.datasets.records import Size
+from sqlfuzzy.datasets.records import Size, ValueRecords
+from sqlfuzzy.engines.database import Database
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model.terms import Attribute, Item, Target, with_tolerance
 from sqlfuzzy.store.job import Job
@@ -24,6 +25,9 @@ class Rows:
     over_source: Sql  # a SELECT of the same rows that outlives the snapshot
     held: "Rows | None" = None  # the rows set aside by --holdout
     dependencies: Sequence[tuple[str, str]] = ()  # a column, and one whose value it fixes
+
+    def records(self, db: Database) -> ValueRecords:
+        return ValueRecords(db, self.sql, range(1, len(self.attributes) + 1), self.weighted, self.size)
 
     @property
     def count(self) -> int:
@@ -51,7 +55,7 @@ class Table:
         """The items that a candidate may have."""
         min_total = with_tolerance(min_support) * self.total
         items = [item for item in self.items if self.counted is None or item.item in self.counted]
-        return [item for item in items if self.sums[item.item] >= min_total and item.side != "none"]
+        return [item for item in items if self.sums[item.item] >= min_total and item.is_counted]
 
 
 class Holdings(NamedTuple):

@@ -1,18 +1,37 @@
 """Fuzzy materialization's result: a snapshot of the records, as the algorithm sees it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from sqlfuzzy.datasets.degrees import Holdings, Table
 from sqlfuzzy.datasets.records import Records, Size
 from sqlfuzzy.engines.render import Ident
+from sqlfuzzy.model.terms import Item
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.store.job import Job
 
 # A rarer category could single out a record, so a run does not store its name unless it is frequent.
 MIN_RECORDS_TO_NAME = 5
+
+
+class Cells(NamedTuple):
+    """A sample of the records in a coarse form, which steers the guided search. No figure of a run comes from it.
+
+    A cell is a category, a short stretch of a number's values, or a basket's item. A record is in a few cells, and
+    an item has one degree throughout a cell.
+    """
+
+    records: Ident  # r, weight, and y1, y2, …: the degrees of the outcomes
+    cells: Ident  # r, cell
+    degrees: Ident  # item, cell, degree
+    record_count: int
+    cell_count: int  # the rows of `cells`
+
+
+CELL_LAYOUT = {"r": "integer", "cell": "integer"}
+CELL_DEGREES_LAYOUT = {"item": "integer", "cell": "integer", "degree": "double"}
 
 
 @dataclass(kw_only=True)
@@ -38,6 +57,32 @@ class Materialized(ABC):
     @abstractmethod
     def records(self) -> Records:
         """The same records, for any other sums."""
+
+    @property
+    @abstractmethod
+    def width(self) -> float:
+        """The number of cells that the average record is in."""
+
+    @abstractmethod
+    def supports(self, min_support: float) -> dict[Item, float]:
+        """The items that may be in a candidate and have this much support, with their supports."""
+
+    @abstractmethod
+    def cells(self, items: Sequence[Item], outcomes: Sequence[Item], max_rows: int, rare: Item | None) -> Cells:
+        """A sample of about `max_rows` records, as `Records.sample` takes it, in the cells of these items."""
+
+    @property
+    def mean_item(self) -> Item | None:
+        """The item that stands for the number of --mean."""
+        return None
+
+    def weighted_by(self, item: Item, items: set[int]) -> Self:
+        """The same records with each weight multiplied by the degree of `item`, ready to count itemsets of `items`."""
+        raise NotImplementedError
+
+    def degrees_of(self, items: set[int]) -> Table | Holdings:
+        """As `degrees`, for candidates that have only these items."""
+        return self.degrees
 
     @abstractmethod
     def held_out(self, items: set[int]) -> Self:

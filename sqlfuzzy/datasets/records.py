@@ -1,14 +1,15 @@
 """Records, be they rows or baskets, over which the database sums expressions of the items' degrees."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from math import sqrt
 from typing import NamedTuple
 
 from sqlfuzzy.engines.database import Database
-from sqlfuzzy.engines.render import Ident, Sql
+from sqlfuzzy.engines.render import Ident, Renderer, Sql, numbered
 from sqlfuzzy.model.chunks import chunks
 from sqlfuzzy.model.settings import TNorm
-from sqlfuzzy.model.terms import Item
+from sqlfuzzy.model.terms import MEAN, Item
 
 PRODUCT = TNorm("product")
 Itemset = Sequence[Item]
@@ -31,6 +32,20 @@ class Size(NamedTuple):
         return cls(rows, float(rows), float(rows))
 
 
+class Spread(NamedTuple):
+    """How an outcome varies over all the rows."""
+
+    variance: float
+    step: float  # how far a record is from the mean, where the far ones count most: √(μ₄ / μ₂)
+
+
+def itemset_degree(render: Renderer, tnorm: TNorm, degrees: Mapping[Item, Sql]) -> Sql:
+    """The t-norm of the items' degrees. The scaled number of --mean is no degree: it always multiplies."""
+    conditions = [degree for item, degree in degrees.items() if item.side != MEAN]
+    factors = [degree for item, degree in degrees.items() if item.side == MEAN]
+    return render.tnorm(PRODUCT, [render.tnorm(tnorm, conditions), *factors] if conditions else factors)
+
+
 class Records(ABC):
     """Sums over records. An expression names an item's degree as d<item>."""
 
@@ -41,11 +56,18 @@ class Records(ABC):
 
     @abstractmethod
     def degrees(self, items: Sequence[Item]) -> Sql:
-        """A SELECT of each d<item>, and `weight` if there is one. It may lack records whose degrees are all 0."""
+        """A SELECT of each d<item>, and `weight` if there is one. It may lack records that have no item at all."""
 
     def degree(self, itemset: Iterable[Item], tnorm: TNorm = PRODUCT) -> Sql:
         """The expression for a record's degree in an itemset."""
-        return self.db.render.tnorm(tnorm, [Sql(f"d{item.item:d}") for item in itemset])
+        return itemset_degree(self.db.render, tnorm, {item: Sql(f"d{item.item:d}") for item in itemset})
+
+    def sample(self, max_rows: int, rare: Item | None = None) -> "Records":
+        """About so many of the records, the same ones each time. Its `size` is still that of them all.
+
+        Records that have the `rare` item may be taken more often than the others, with weights that make up for it.
+        """
+        return self
 
     def sums(self, items: Iterable[Item], expressions: Sequence[Sql]) -> list[float]:
         """The weighted sum of each expression over these items' degrees. One scan serves many expressions."""
@@ -63,6 +85,15 @@ class Records(ABC):
         items = (item for itemset in itemsets for item in itemset)
         return self.means(items, [self.degree(itemset, tnorm) for itemset in itemsets])
 
+    def spreads(self, means: Mapping[Item, float]) -> list[Spread]:
+        """How each item's degree varies around its mean."""
+        central = self.db.render.macros("datasets/powers").central
+        moments = self.means(means, [central(item, mean, power) for item, mean in means.items() for power in (2, 4)])
+        return [
+            Spread(second, sqrt(fourth / second)) if second > 1e-30 else Spread(0.0, 0.0)
+            for second, fourth in chunks(moments, 2)
+        ]
+
     def sample_sizes(self, itemsets: Sequence[Itemset]) -> list[float]:
         """The effective sample size of each itemset, by the weights of its own records."""
         if not self.weighted:
@@ -79,12 +110,46 @@ class Records(ABC):
 class ValueRecords(Records):
     """Records given as a relation that has the values x<o> of the items' columns."""
 
-    def __init__(self, db: Database, values: Ident | Sql, weighted: bool, size: Size | None = None) -> None:
-        if size is None:
-            [(rows, total, squares)] = db.query("datasets/size", values=values, weighted=weighted)
-            size = Size(int(rows), float(total or 0), float(squares or 0))
-        super().__init__(db, weighted, size)
+    def __init__(
+        self, db: Database, values: Ident | Sql, columns: Iterable[int], weighted: bool, size: Size | None = None
+    ) -> None:
+        super().__init__(db, weighted, size or _measure(db, values, weighted))
         self.values = values
+        self.columns = sorted(set(columns))  # the numbers o
 
     def degrees(self, items: Sequence[Item]) -> Sql:
         return self.db.render("datasets/degrees", rows={"sql": self.values, "weighted": self.weighted}, items=items)
+
+    def sample(self, max_rows: int, rare: Item | None = None) -> "ValueRecords":
+        if self.size.rows <= max_rows:
+            return self
+        share = rare_share = max_rows / self.size.rows
+        if rare:
+            [support] = self.supports([[rare]])
+            rare_share = min(1.0, share / 2 / max(support, 1e-12))
+        if rare_share <= share:
+            rare = None
+        context = {"share": share / 2 if rare else share, "rare": rare, "rare_share": rare_share}
+        columns = numbered("x", self.columns)
+        select = self.db.render(
+            "datasets/sample", values=self.values, weighted=self.weighted, columns=columns, **context
+        )
+        return ValueRecords(
+            self.db, self.db.render.sql.subquery(select), self.columns, self.weighted or bool(rare), self.size
+        )
+
+
+class DegreeRecords(Records):
+    """Records given as a relation that has the degrees d<item> themselves."""
+
+    def __init__(self, db: Database, table: Ident | Sql, weighted: bool, size: Size | None = None) -> None:
+        super().__init__(db, weighted, size or _measure(db, table, weighted))
+        self._table = table
+
+    def degrees(self, items: Sequence[Item]) -> Sql:
+        return self.db.render("engines/statements/all_rows", relation=self._table)
+
+
+def _measure(db: Database, relation: Ident | Sql, weighted: bool) -> Size:
+    [(rows, total, squares)] = db.query("datasets/size", values=relation, weighted=weighted)
+    return Size(int(rows), float(total or 0), float(squares or 0))

@@ -15,6 +15,8 @@ from sqlfuzzy.store.job import Job
 def find_frequent_itemsets(job: Job, data: Materialized, search: Search) -> list[Level]:
     """Fills Ck and Fk for k = 1, 2, …, and returns those levels."""
     levels = [counting(job, data, search)]
+    if search.is_guided:
+        return levels
     planner = Planner(job, data.degrees, search.min_support, levels[0])
     for k in count(2):
         if levels[-1].frequent_count == 0:
@@ -24,6 +26,9 @@ def find_frequent_itemsets(job: Job, data: Materialized, search: Search) -> list
             break
         started = job.seconds
         level = join_and_prune(job, data, search, levels[-1], levels[0].frequent_count)
+        if level is None:
+            search.become_guided(job)
+            break
         job.progress(f"level {k}: {level.candidate_count:,} candidates")
         checking(job, data, search, planner, level)
         level.seconds = job.seconds - started
@@ -35,7 +40,7 @@ def counting(job: Job, data: Materialized, search: Search) -> Level:
     """Level 1: F1 is the frequent single items."""
     with job.db.step("counting"):
         started = job.seconds
-        level = _new_level(job, 1)
+        level = new_level(job, 1)
         level.candidate_count = job.db.run("mining/apriori/first_candidates", level=level, items=data.items_table)
         _keep_frequent(
             job, data, search, level, job.db.render("mining/apriori/counting", level=level, totals=data.item_totals)
@@ -44,15 +49,22 @@ def counting(job: Job, data: Materialized, search: Search) -> Level:
         return level
 
 
-def join_and_prune(job: Job, data: Materialized, search: Search, previous: Level, item_count: int) -> Level:
-    """The next level, with Ck filled from the self-join of F(k−1)."""
+def join_and_prune(job: Job, data: Materialized, search: Search, previous: Level, item_count: int) -> Level | None:
+    """The next level, with Ck filled from the self-join of F(k−1). None if the search should turn guided."""
     k = previous.k + 1
     with job.db.step(f"join and prune {k}"):
         job.writer.index(previous.frequent, numbered("i", previous.k))
         # An itemset of the last level is nobody's subset, so it matters only if it can conclude something.
         select = _join(job, data, previous, concluding=search.one_sided and k == job.settings.max_length)
-        _refuse_too_many(job, previous, item_count, select)
-        level = _new_level(job, k)
+        budget, limit = search.candidate_budget(k), job.settings.max_candidates
+        if joined := _too_many(job, previous, item_count, select, min(budget, limit)):
+            if budget < limit:
+                return None
+            raise LimitError(
+                f"Level {k} would have more than {limit:,} candidates (the join gives {joined:,}). Raise "
+                f"--min-support, set --max-length {previous.k}, mine fewer --columns, or raise --max-candidates."
+            )
+        level = new_level(job, k)
         level.candidate_count = job.db.run("engines/statements/insert", table=level.candidates, select=select)
         return level
 
@@ -84,7 +96,7 @@ def _join(job: Job, data: Materialized, previous: Level, *, concluding: bool = F
     )
 
 
-def _new_level(job: Job, k: int) -> Level:
+def new_level(job: Job, k: int) -> Level:
     candidates = job.writer.table(f"c{k}", itemset_layout(k, o="integer"))
     return Level(k, candidates, 0, job.writer.table(f"f{k}", itemset_layout(k, o="integer", support="double")))
 
@@ -96,15 +108,15 @@ def _keep_frequent(job: Job, data: Materialized, search: Search, level: Level, t
     )
 
 
-def _refuse_too_many(job: Job, previous: Level, item_count: int, select: Sql) -> None:
-    """Raises if the join would give too many candidates. Two cheap bounds mostly spare it counting them."""
-    limit = job.settings.max_candidates
+def _too_many(job: Job, previous: Level, item_count: int, select: Sql, limit: float) -> int:
+    """The size of the join if it would give more candidates than the limit, and otherwise 0.
+
+    Two cheap bounds mostly spare it counting them.
+    """
     # Those that share a prefix differ in their last item.
     if previous.frequent_count * (min(previous.frequent_count, item_count) - 1) // 2 <= limit:
-        return
+        return 0
     joined = int(job.db.query("mining/apriori/join_size", frequent=previous.frequent, k=previous.k + 1)[0][0])
-    if joined > limit and job.db.query("mining/apriori/count_up_to", select=select, limit=limit + 1)[0][0] > limit:
-        raise LimitError(
-            f"Level {previous.k + 1} would have more than {limit:,} candidates (the join gives {joined:,}). Raise "
-            f"--min-support, set --max-length {previous.k}, mine fewer --columns, or raise --max-candidates."
-        )
+    if joined > limit and job.db.query("mining/apriori/count_up_to", select=select, limit=int(limit) + 1)[0][0] > limit:
+        return joined
+    return 0

@@ -7,14 +7,15 @@ from sqlfuzzy.counting.planner import check_plan
 from sqlfuzzy.datasets.kinds import kind_of
 from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.mining.apriori import find_frequent_itemsets
-from sqlfuzzy.mining.findings import findings_to_store
+from sqlfuzzy.mining.findings.short_list import find_while_mining
 from sqlfuzzy.mining.publish import advise, publish, weigh_evidence, write_statements
-from sqlfuzzy.mining.recount import measure_holdout, with_sample_sizes
+from sqlfuzzy.mining.recount import find_mean_rules, measure_holdout, with_sample_sizes
 from sqlfuzzy.mining.rules import Itemsets, Rules, find_rules, number_itemsets, number_rules
-from sqlfuzzy.mining.search import Search
+from sqlfuzzy.mining.search import Search, for_counting
 from sqlfuzzy.mining.top import keep_top
 from sqlfuzzy.model.manifest import Evidence, Manifest, StoredRelation
 from sqlfuzzy.model.terms import Attribute
+from sqlfuzzy.model.text import counted
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.store.catalog import Entry
 from sqlfuzzy.store.job import Job
@@ -60,22 +61,50 @@ def _build(job: Job, relation: Relation, spec: list[Attribute] | None) -> Manife
         longest=itemsets.longest,
         levels=[level.summary() for level in levels],
         seconds=0.0,
+        search="guided" if search.is_guided else "exhaustive",
         notes=job.notes,
         **data.manifest_fields(),
     )
-    with db.step("findings"):
-        findings = findings_to_store(StoredRun.unfinished(job.writer, manifest), data.records)
+    if not job.defer_short_list:
+        job.progress("findings")
+        with db.step("findings"):
+            manifest = replace(
+                manifest, short_list=find_while_mining(job, StoredRun.unfinished(job.writer, manifest), data)
+            )
     write_statements(job)
-    return replace(manifest, findings=findings, seconds=job.seconds)
+    return replace(manifest, seconds=job.seconds)
+
+
+def _levels(job: Job, data: Materialized, search: Search) -> list[Level]:
+    """Ck and Fk: from Apriori for as long as the search is exhaustive, and then of the promising itemsets."""
+    levels = find_frequent_itemsets(for_counting(job), data, search)
+    # A rule that is too rare for the default support needs some records more than the floor to be clear.
+    may_miss_rare_causes = search.is_free and job.settings.has_outcome and search.min_support > 2 * search.floor
+    if not search.is_guided and not may_miss_rare_causes:
+        return levels
+    from sqlfuzzy.mining.guided.levels import add_itemsets
+    from sqlfuzzy.mining.guided.promising import promising_itemsets, rare_causes
+
+    with job.db.step("guided search"):
+        if search.is_guided:
+            itemsets = promising_itemsets(job, data, search.floor)
+        else:
+            itemsets = rare_causes(job, data, search.floor, search.min_support)
+    added = add_itemsets(for_counting(job), data, levels, itemsets, search.min_support, search.floor)
+    if added and not search.is_guided:
+        job.note(f"The run also has {counted(added, 'itemset')} below that minimum, for rare causes that stand out.")
+    return levels
 
 
 def _search(job: Job, data: Materialized, search: Search) -> tuple[list[Level], Itemsets, Rules, Evidence]:
     """Finds the itemsets and the rules. --top may have to do so again, with a lower support."""
     while True:
-        levels = find_frequent_itemsets(job, data, search)
-        itemsets = number_itemsets(job, levels)
+        levels = _levels(job, data, search)
+        itemsets = number_itemsets(job, data, search, levels)
         evidence = weigh_evidence(job, data, search, levels)
-        rules = find_rules(job, data, search, itemsets)
+        rules = (
+            find_mean_rules(job, data, levels, itemsets) if data.mean_item else find_rules(job, data, search, itemsets)
+        )
         if evidence.by_rule:
             rules = with_sample_sizes(job, data, levels, itemsets, rules)
         lower_support = None

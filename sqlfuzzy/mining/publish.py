@@ -4,11 +4,14 @@ from itertools import groupby
 from math import comb
 
 from sqlfuzzy.counting.level import Level
+from sqlfuzzy.datasets.degrees import Table
 from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.engines.render import Ident
+from sqlfuzzy.mining.findings.significance import CHOICES_OF_A_CUT, MAX_CONDITIONS, possible_rules
 from sqlfuzzy.mining.rules import Itemsets, Rules
 from sqlfuzzy.mining.search import Search
-from sqlfuzzy.model.manifest import Evidence
+from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.model.manifest import Evidence, MeanScale
 from sqlfuzzy.store.job import Job
 from sqlfuzzy.store.measures import stored_measures
 
@@ -28,21 +31,50 @@ def publish(
     render, view = job.db.render, job.writer.view
     with job.db.step("fuzzy materialization"):
         items = data.publish(first.frequent)
-    words = view("itemsets", render("mining/rules/itemsets_view", itemsets=itemsets, items=items))
+    words = view(
+        "itemsets", render("mining/rules/itemsets_view", itemsets=itemsets, items=items, is_mean=bool(data.mean_item))
+    )
     measures = stored_measures(render, evidence, holdout)
-    view("rules", render("mining/rules/rules_view", keys=rules.keys, words=words, measures=measures))
+    view(
+        "rules", render("mining/rules/rules_view", keys=rules.keys, words=words, measures=measures, mean=data.mean_item)
+    )
     view("rule_items", render("mining/rules/rule_items_view", keys=rules.keys, itemsets=itemsets))
 
 
 def weigh_evidence(job: Job, data: Materialized, search: Search, levels: list[Level]) -> Evidence:
     """What the p-values need to know of the data and of the search."""
-    tried = 0
-    for level in levels:
-        max_consequent = min(level.k - 1, search.max_consequent or level.k)
-        tried += level.candidate_count * sum(comb(level.k, size) for size in range(1, max_consequent + 1))
-    under_product = job.tnorm.name == "product" or data.is_crisp  # on crisp items every t-norm is the product
+    supports = data.supports(search.floor) if search.is_guided else {}
+    if search.is_guided:  # it has looked at more than it counted, and might have counted any
+        longest = min(len(levels), MAX_CONDITIONS + 1) - (data.mean_item is None)
+        tried = sum(possible_rules(supports, length) for length in range(1, longest + 1))
+    elif data.mean_item:
+        tried = sum(level.candidate_count for level in levels)
+    else:
+        tried = 0
+        for level in levels:
+            max_consequent = min(level.k - 1, search.max_consequent or level.k)
+            tried += level.candidate_count * sum(comb(level.k, size) for size in range(1, max_consequent + 1))
+    if isinstance(data.degrees, Table) and any(item.definition.fitted for item in data.degrees.items):
+        tried *= CHOICES_OF_A_CUT
+    # On crisp items every t-norm is the product, and a mean is always a product with the degree.
+    under_product = job.tnorm.name == "product" or data.is_crisp or data.mean_item is not None
     by_rule = under_product and job.settings.weight is not None
-    return Evidence(data.size.total, data.size.sample_size, float(max(tried, 1)), under_product, by_rule)
+    return Evidence(
+        data.size.total, data.size.sample_size, float(max(tried, 1)), under_product, by_rule, _mean_scale(data)
+    )
+
+
+def _mean_scale(data: Materialized) -> MeanScale | None:
+    item = data.mean_item
+    if item is None:
+        return None
+    low, high = map(float, item.definition.arguments)
+    [(variance, step)] = data.records.spreads({item: data.records.supports([[item]])[0]})
+    if not variance:
+        raise InputError(
+            f"The column {item.column!r} is constant in the mined rows, so its mean is the same in every group."
+        )
+    return MeanScale(low, high - low, variance, step)
 
 
 def advise(job: Job, search: Search, levels: list[Level], rule_count: int) -> None:

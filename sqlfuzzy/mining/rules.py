@@ -28,6 +28,7 @@ class Itemsets(NamedTuple):
     count: int  # type: ignore[assignment]
     longest: int
     splits: int  # the ways to take one item out of an itemset, and so the most rules that conclude one item
+    are_exhaustive: bool  # they are all the itemsets of some support
 
 
 class Rules(NamedTuple):
@@ -35,7 +36,7 @@ class Rules(NamedTuple):
     count: int  # type: ignore[assignment]
 
 
-def number_itemsets(job: Job, levels: list[Level]) -> Itemsets:
+def number_itemsets(job: Job, data: Materialized, search: Search, levels: list[Level]) -> Itemsets:
     """Makes <run>_itemset_keys, which numbers the itemsets of all levels."""
     levels = [level for level in levels if level.frequent_count or level.k == 1]
     longest = levels[-1].k
@@ -44,9 +45,13 @@ def number_itemsets(job: Job, levels: list[Level]) -> Itemsets:
     layout = {"itemset": "integer", "length": "integer", "support": "double", **itemset_layout(longest)}
     keys = job.writer.table("itemset_keys", layout)
     count = job.db.run("mining/rules/number_itemsets", keys=keys, levels=levels, longest=longest)
+    if data.mean_item:  # as the itemset 0, of length 0, so that it is a consequent and nothing else
+        job.db.insert(keys, [(0, 0, 1.0, data.mean_item.item, *[0] * (longest - 1))])
     job.writer.index(keys, [Sql("itemset")])
     job.writer.index(keys, numbered("i", longest))
-    return Itemsets(keys, count, longest, sum(level.k * level.frequent_count for level in levels[1:]))
+    return Itemsets(
+        keys, count, longest, sum(level.k * level.frequent_count for level in levels[1:]), not search.is_guided
+    )
 
 
 def find_rules(job: Job, data: Materialized, search: Search, itemsets: Itemsets) -> Sql:

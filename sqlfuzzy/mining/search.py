@@ -1,14 +1,28 @@
 """What to search for: the settings, with the defaults that depend on the data filled in."""
 
-from dataclasses import dataclass
+from collections import Counter
+from copy import copy
+from dataclasses import dataclass, replace
+from math import inf
 from typing import Self
 
-from sqlfuzzy.datasets.materialized import Materialized
+from sqlfuzzy.counting.forecast import expected_candidates
+from sqlfuzzy.datasets.degrees import Table
+from sqlfuzzy.datasets.items import is_false
+from sqlfuzzy.datasets.materialized import MIN_RECORDS_TO_NAME, Materialized
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.store.job import Job
 
 SHARE_OF_TARGET = 0.05
 MIN_DEFAULT_COUNT = 2
+DEFAULT_CONFIDENCE = 0.5
+DEFAULT_COVERAGE = 0.02  # with --mean
+FLAGS_SUPPORT = 0.005
+MIN_FLAGS, MIN_ROWS_OF_FLAGS = 3, 200
+# An exhaustive search is cheap up to so many candidates, if those times the rows are few or one cube counts them.
+CHEAP_CANDIDATES, CHEAP_SUMS, COLUMNS_OF_A_CUBE = 100_000, 1.5e9, 12
+# Where the forecast was wrong, or there is none, it ends before a level of more candidates than these.
+MAX_PAIRS, MAX_CANDIDATES = 3_000_000, 400_000
 
 
 @dataclass
@@ -19,10 +33,16 @@ class Search:
     min_confidence: float | None  # None keeps whatever beats its base rate
     max_consequent: int | None
     one_sided: bool  # some items may stand on one side of a rule only
+    floor: float  # the least support of an itemset that the guided search adds
+    is_guided: bool = False
+    is_free: bool = False  # the settings leave it free to turn guided, and to add rare causes
 
     @classmethod
     def of(cls, job: Job, data: Materialized) -> Self:
         settings, targeted = job.settings, job.settings.target is not None
+        min_confidence, max_consequent = settings.min_confidence, 1 if settings.has_outcome else settings.max_consequent
+        is_free = settings.search == "auto" and not settings.states_support and not settings.top
+        of_flags = is_free and not settings.has_outcome and min_confidence is None and _is_mostly_flags(data)
         if settings.min_count is not None:
             min_support = settings.min_count / data.size.total
         elif settings.min_support is not None:
@@ -30,16 +50,75 @@ class Search:
         elif targeted:
             min_support = _default_for_target(job, data)
         else:
-            min_support = data.default_min_support
-        min_confidence = 0.5 if settings.min_confidence is None and not targeted else settings.min_confidence
-        confidence = "above the base rate" if min_confidence is None else f"at least {min_confidence:g}"
-        length = f"at most {settings.max_length}" if settings.max_length else "any number of"
-        job.note(
-            f"Mining {data.size.rows:,} {data.unit}s under {settings.tnorm}: "
-            f"support at least {min_support:.4g}, confidence {confidence}, {length} items."
-        )
-        one_sided = targeted or bool(settings.antecedent_only or settings.consequent_only)
-        return cls(min_support, min_confidence, 1 if targeted else settings.max_consequent, one_sided)
+            min_support = (
+                DEFAULT_COVERAGE if data.mean_item else FLAGS_SUPPORT if of_flags else data.default_min_support
+            )
+        if of_flags:  # what is seldom true is seldom likely, whatever it goes with
+            max_consequent = 1
+        elif min_confidence is None and not settings.has_outcome:
+            min_confidence = DEFAULT_CONFIDENCE
+        floor = min_support if settings.states_support else min(min_support, MIN_RECORDS_TO_NAME / data.size.rows)
+        one_sided = targeted or (not data.mean_item and bool(settings.antecedent_only or settings.consequent_only))
+        search = cls(min_support, min_confidence, max_consequent, one_sided, floor, is_free=is_free)
+
+        guided = settings.search == "guided" or (is_free and not _is_cheap(job, data, min_support))
+        if guided:
+            search.min_support = floor
+            search.become_guided(job, say=False)
+        limits = [f"{'coverage' if data.mean_item else 'support'} at least {search.min_support:.4g}"]
+        if not data.mean_item:
+            stated = search.min_confidence is not None
+            limits.append(
+                f"confidence at least {search.min_confidence:g}" if stated else "confidence above the base rate"
+            )
+        limits.append(f"at most {settings.max_length} items" if settings.max_length else "any number of items")
+        job.note(f"Mining {data.size.rows:,} {data.unit}s under {settings.tnorm}: {', '.join(limits)}.")
+        if guided:
+            job.note(_GUIDED)
+        return search
+
+    def become_guided(self, job: Job, *, say: bool = True) -> None:
+        self.is_guided, self.min_confidence, self.max_consequent = True, job.settings.min_confidence, 1
+        if say:
+            job.note(_GUIDED)
+
+    def candidate_budget(self, k: int) -> float:
+        """The number of candidates at level k beyond which the search turns guided."""
+        return inf if not self.is_free else MAX_PAIRS if k == 2 else MAX_CANDIDATES
+
+
+_GUIDED = (
+    "The search is guided: it extends only the promising itemsets, and counts those on all the records. "
+    "For every frequent itemset, give --min-support or --search exhaustive."
+)
+
+
+def _is_cheap(job: Job, data: Materialized, min_support: float) -> bool:
+    """Whether an exhaustive search promises to be quick. Baskets have no forecast, so theirs is tried."""
+    if not isinstance(data.degrees, Table):
+        return True
+    candidates = expected_candidates(for_counting(job), data.degrees, min_support)
+    return candidates <= CHEAP_CANDIDATES and (
+        candidates * data.size.rows <= CHEAP_SUMS or data.width <= COLUMNS_OF_A_CUBE
+    )
+
+
+def for_counting(job: Job) -> Job:
+    """The job as the levels see it. A mean counts as one of a rule's items, but is in no itemset."""
+    if job.settings.mean is None:
+        return job
+    levels_job = copy(job)
+    levels_job.settings = replace(job.settings, mean=None, max_length=max(job.settings.max_length - 1, 0))
+    return levels_job
+
+
+def _is_mostly_flags(data: Materialized) -> bool:
+    """Whether most columns are true or false, as in a matrix of baskets and items."""
+    if not isinstance(data.degrees, Table) or data.size.rows < MIN_ROWS_OF_FLAGS:
+        return False
+    terms = Counter(item.o for item in data.degrees.items if item.definition.shape != "missing")
+    flags = sum(is_false(item) and terms[item.o] == 2 for item in data.degrees.items)
+    return flags >= max(MIN_FLAGS, data.width / 2)
 
 
 def _default_for_target(job: Job, data: Materialized) -> float:

@@ -11,6 +11,16 @@ from sqlfuzzy.model.terms import Attribute
 
 
 @dataclass(frozen=True)
+class MeanScale:
+    """How the number of --mean is scaled to run from 0 to 1, and how it varies on that scale."""
+
+    low: float
+    span: float
+    variance: float
+    step: float  # √(μ₄ / μ₂), which is large where there are outliers
+
+
+@dataclass(frozen=True)
 class Evidence:
     """What the measures need beside a rule's three supports."""
 
@@ -19,6 +29,7 @@ class Evidence:
     tried: float  # the number of rules that were tried
     under_product: bool  # the supports are those of the product t-norm
     by_rule: bool = False  # each rule has a `sample_size` of its own, from the weights of its rows
+    mean: MeanScale | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +57,15 @@ class Finding:
 
     rule: int
     p_value: float | None
+    caution: str | None = None
+
+
+@dataclass(frozen=True)
+class ShortList:
+    """A run's findings, best first, and what there is to say about the list as a whole."""
+
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +86,8 @@ class Manifest:
     levels: list[LevelSummary]
     seconds: float
     notes: list[str]
-    findings: tuple[Finding, ...] | None = None  # None if they follow from the stored supports alone
+    search: Literal["exhaustive", "guided"] = "exhaustive"
+    short_list: ShortList | None = None  # None until it is asked for
     # For a table: the mined columns, a SELECT of their values, and each pair in which one column fixes the other.
     attributes: tuple[Attribute, ...] = ()
     values_sql: str = ""

@@ -12,6 +12,7 @@ MAX_RUN_NAME_LENGTH = 40
 _SUFFIXES = (
     r"source|items|degrees|ancestors|pieces|[cf]\d+|itemsets|itemset_keys|rules|rule_keys|rule_items|holdout|statements"
 )
+_TIMES_OF_DAY = {"low": "morning", "medium": "afternoon", "high": "evening"}
 
 
 def run_name(name: str) -> str:
@@ -68,3 +69,13 @@ def column_and_term(text: str, columns: Collection[str]) -> tuple[str, str | Non
         if column := find(text[:at], columns):
             return column, text[at + 1 :]
     raise unknown("column", text.partition("=")[0], columns)
+
+
+def resolve_term(name: str, terms: Collection[str], column: str) -> str:
+    """Returns the term of a column that was meant. `low`, `medium` and `high` also name the terms in their places."""
+    if find(name, terms) is None:
+        plain = name.strip().casefold()
+        for term in terms:
+            if term.startswith(f"{plain} but ") or term == _TIMES_OF_DAY.get(plain):
+                return term
+    return resolve("term", name, terms, f"of {column}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, overload
 
 from sqlfuzzy.model.terms import Item
+from sqlfuzzy.model.text import versus
 
 T = TypeVar("T")
 SHOWN = 20  # rows on a screen, unless a limit is given
@@ -41,6 +42,7 @@ class Rule:
     antecedent: tuple[Item, ...]
     consequent: tuple[Item, ...]
     measures: Mapping[str, Any]
+    caution: str | None = None  # of a finding: why it may be weaker than it looks
 
     def __getattr__(self, name: str) -> Any:
         try:
@@ -53,9 +55,17 @@ class Rule:
 
     @property
     def sentence(self) -> str:
-        return f"{in_words(self.antecedent)} ⇒ {in_words(self.consequent)}"
+        return f"{in_words(self.antecedent)} ⇒ {self.conclusion}"
+
+    @property
+    def conclusion(self) -> str:
+        if "mean" not in self.measures:
+            return in_words(self.consequent)
+        return f"{self.consequent[0].column} averages {versus(self.mean, self.base_mean)}"
 
     def __str__(self) -> str:
+        if "mean" in self.measures:
+            return f"{self.sentence} (coverage {self.coverage:.4g})"
         return f"{self.sentence} (support {self.support:.4g}, confidence {self.confidence:.4g}, lift {self.lift:.4g})"
 
     def __repr__(self) -> str:

@@ -21,6 +21,7 @@ from sqlfuzzy.model.options import (
 _SHARE = Constraint(float, "a share above 0 and at most 1 (for a number of rows, use --min-count)", gt=0, le=1)
 _PART = Constraint(float, "a number above 0 and below 1", gt=0, lt=1)
 _TERMS = Constraint(int, "a whole number from 2 to 7", ge=2, le=7)
+_SEARCH = Constraint(str, "auto, exhaustive or guided", pattern="^(auto|exhaustive|guided)$")
 _THREADS = Constraint(int, "a whole number from 1 to 4096", ge=1, le=4096)
 
 
@@ -58,6 +59,7 @@ class Selection(Options):
     columns: Sequence[str] = option(TEXTS, "COLS", "Use only these columns.")
     exclude: Sequence[str] = option(TEXTS, "COLS", "Leave these columns out.")
     target: str | None = option(TEXT, "COL[=TERM]", "Only rules that conclude this.")
+    mean: str | None = option(TEXT, "COL", "Rules about the mean of this number.")
     weight: str | None = option(TEXT, "COL", "Count each row this many times.")
     holdout: float | None = option(_PART, "F", "Set this share of the rows aside, and measure the rules on it.")
     terms: int = option(_TERMS, "N", "Automatic terms for a number.", default=3)
@@ -73,6 +75,17 @@ class Selection(Options):
     threads: int | None = option(_THREADS, "N", "Threads that DuckDB may use.")
     memory_limit: str | None = option(TEXT, "SIZE", "Memory that DuckDB may use, such as 4GB.")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.mean is not None and self.target is not None:
+            raise InputError("Give --target or --mean, not both.")
+        if self.mean is not None and self.of_baskets:
+            raise InputError("--mean is for tables. For baskets, give --target ITEM.")
+
+    @property
+    def has_outcome(self) -> bool:
+        return self.target is not None or self.mean is not None
+
     @property
     def of_baskets(self) -> bool:
         given = (self.basket, self.item, self.quantity, self.taxonomy)
@@ -84,6 +97,7 @@ class Settings(Selection):
     """All that decides a run. Its manifest stores them."""
 
     min_support: float | None = option(_SHARE, "S", "Minimum support, as a share of the rows.  [default: 0.05]")
+    search: str = option(_SEARCH, "NAME", "exhaustive, guided, or auto: exhaustive if that is cheap.", default="auto")
     min_count: int | None = option(POSITIVE, "N", "Minimum support, in rows.")
     min_confidence: float | None = option(DEGREE, "C", "Minimum confidence.  [default: 0.5]")
     tnorm: str = option(TEXT, "NAME", "product, min, lukasiewicz, drastic or yager:W.", default="product")
@@ -110,3 +124,11 @@ class Settings(Selection):
             raise InputError("--by says what --top ranks by. To order the rules that are printed, use --sort.")
         if self.replace and self.name is None:
             raise InputError("--replace needs --name: the run to replace.")
+        if self.top and self.search == "guided":
+            raise InputError("--top needs the exhaustive search. Leave out --search.")
+        if self.mean is not None and (self.top or self.min_confidence is not None or self.max_length == 1):
+            raise InputError("--mean takes no --top or --min-confidence, and a --max-length of 2 or more.")
+
+    @property
+    def states_support(self) -> bool:
+        return self.min_support is not None or self.min_count is not None

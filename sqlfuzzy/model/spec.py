@@ -34,6 +34,8 @@ _TERM_KEYS = {
     "between": Constraint(tuple[float, float], "2 numbers"),
     "values": Constraint(list[str | bool | _Number], "a list of text, numbers, dates, true or false", min_length=1),
     "degree": FLAG,
+    "missing": FLAG,
+    "fitted": FLAG,
     "threshold": DEGREE,
     "hedge": TEXT,
 }
@@ -66,15 +68,17 @@ def _attribute(name: str, entry: object) -> Attribute:
     where = f"columns.{name}"
     keys = _validated(entry, _COLUMN_KEYS, where)
     modes = [mode for mode in ("terms", "categories", "auto") if keys.get(mode)]
-    if len(modes) != 1:
-        raise InputError(f"{where} needs exactly one of: terms, categories = true, auto = true.")
+    if len(modes) != 1 and modes != ["terms", "categories"]:
+        raise InputError(
+            f"{where} needs exactly one of: terms, categories = true, auto = true. Only the first two combine."
+        )
     source, part = keys.get("from", name), keys.get("part")
     if part is not None and part not in DATE_PARTS:
         raise unknown("part", part, DATE_PARTS, f"in {where}")
-    if not keys.get("terms"):
-        return Attribute(name, source, part, mode="auto" if keys.get("auto") else "categories")
-    terms = (read_term(term, entry, f"{where}.terms.{term}") for term, entry in keys["terms"].items())
-    return Attribute(name, source, part, tuple(terms))
+    terms = tuple(read_term(term, entry, f"{where}.terms.{term}") for term, entry in keys.get("terms", {}).items())
+    if keys.get("auto"):
+        return Attribute(name, source, part, mode="auto")
+    return Attribute(name, source, part, terms, "categories" if keys.get("categories") else "terms")
 
 
 def read_term(name: str, entry: object, where: str) -> Term:
@@ -91,12 +95,12 @@ def read_term(name: str, entry: object, where: str) -> Term:
         raise InputError(f"{where} has {len(hedges)} hedges; the limit is {MAX_HEDGES}.")
     shape = shapes[0]
     arguments = _arguments(shape, keys[shape], f"{where}.{shape}")
-    return Term(name, shape, arguments, keys.get("threshold"), hedges)
+    return Term(name, shape, arguments, keys.get("threshold"), hedges, keys.get("fitted", False))
 
 
 def _arguments(shape: str, given: Any, where: str) -> tuple[Any, ...]:
     """Returns a shape's arguments, after the checks that a type cannot express."""
-    if shape == "degree":
+    if shape in ("degree", "missing"):
         if not given:
             raise InputError(f"{where} must be true.")
         return ()

@@ -12,10 +12,10 @@ MAX_MAGNITUDE = 1e300
 # From here on, a double cannot tell neighbouring integers apart.
 MAX_EXACT_INTEGER = 2**53
 HEDGES = ("very", "somewhat", "not")
-DATE_PARTS = ("year", "quarter", "month", "day", "weekday", "hour", "minute")
+DATE_PARTS = ("year", "quarter", "month", "day", "weekday", "hour", "minute", "date")  # a date is read as 20240131
 # The degree at each break point. A curve is linear between its break points and level beyond its ends.
 CURVES = {"falling": (1, 0), "rising": (0, 1), "triangle": (0, 1, 0), "trapezoid": (0, 1, 1, 0)}
-SHAPES = (*CURVES, "points", "between", "values", "degree")
+SHAPES = (*CURVES, "points", "between", "values", "degree", "missing")
 
 Point = tuple[float, float]
 
@@ -32,6 +32,11 @@ def as_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) <= MAX_EXACT_INTEGER:
         return str(int(value))
     return str(value)
+
+
+def as_date(value: float) -> str:
+    """A value of the part `date`, such as 20240131, as 2024-01-31."""
+    return f"{value // 10000:04.0f}-{value // 100 % 100:02.0f}-{value % 100:02.0f}"
 
 
 class Segment(NamedTuple):
@@ -52,10 +57,11 @@ class Term:
     arguments: tuple[Any, ...] = ()
     threshold: float | None = None
     hedges: tuple[str, ...] = ()  # as spoken, so the last applies first
+    fitted: bool = False  # its break points were chosen by looking at the outcome
 
     @property
     def points(self) -> tuple[Point, ...]:
-        """The curve before hedges and threshold. Empty for `values`."""
+        """The curve before hedges and threshold. Empty for `values` and `missing`."""
         if self.shape in CURVES:
             return tuple((float(x), float(y)) for x, y in zip(self.arguments, CURVES[self.shape], strict=True))
         if self.shape == "between":
@@ -71,22 +77,40 @@ class Term:
 
     @property
     def is_crisp(self) -> bool:
-        return self.shape in ("values", "between")
+        return self.shape in ("values", "between", "missing")
 
     @property
     def floor(self) -> float:
         """Degrees below this count as 0."""
         return with_tolerance(self.threshold or 0.0)
 
+    def curve_at(self, x: float) -> float:
+        """The degree of a number before hedges and threshold. It serves planning: counting is the database's."""
+        if not self.points:
+            return float(x in self.arguments)
+        if tops := [y for at, y in self.points if at == x]:
+            return max(tops)
+        for x0, y0, x1, y1 in self.segments:
+            if x0 < x < x1:
+                return y0 if y0 == y1 else y0 + (x - x0) / (x1 - x0) * (y1 - y0)
+        return self.points[0 if x < self.points[0][0] else -1][1]
+
     def definition(self) -> dict[str, Any]:
         """The term as a spec writes it."""
         arguments = [list(each) if self.shape == "points" else each for each in self.arguments]
-        written: dict[str, Any] = {self.shape: True if self.shape == "degree" else arguments}
+        written: dict[str, Any] = {self.shape: True if self.shape in ("degree", "missing") else arguments}
         if self.hedges:
             written["hedge"] = " ".join(self.hedges)
         if self.threshold is not None:
             written["threshold"] = self.threshold
+        if self.fitted:
+            written["fitted"] = True
         return written
+
+
+MISSING = Term("missing", "missing")
+# The name of the one term of --mean's column. It scales the numbers to run from 0 to 1, so that they add up as degrees.
+MEAN = "mean"
 
 
 def category(value: str | float) -> Term:
@@ -128,11 +152,16 @@ class Item:
     o: int
     column: str
     definition: Term
-    side: str = "any"  # where it may stand in a rule: any, antecedent, consequent or none
+    side: str = "any"  # where it may stand in a rule: any, antecedent, consequent, none, or mean
 
     @property
     def term(self) -> str:
         return self.definition.name
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether it may be in a candidate."""
+        return self.side not in ("none", MEAN)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Item) and (self.item, self.column, self.term) == (other.item, other.column, other.term)
@@ -141,14 +170,15 @@ class Item:
         return self.item
 
     def __str__(self) -> str:
-        return f"{self.column} is {self.term}"
+        return f"mean of {self.column}" if self.side == MEAN else f"{self.column} is {self.term}"
 
     def __repr__(self) -> str:
         return f"<Item {self.item}: {self}>"
 
 
 class Target(NamedTuple):
-    """What --target names: a column, and perhaps one of its terms."""
+    """The outcome: the column of --target, and perhaps one of its terms, or the column of --mean."""
 
     column: str
     term: str | None
+    is_mean: bool = False

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from math import floor, log10
 
 # Control codes, line separators and the marks that reorder text.
 _CONTROL_CODES = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -40,6 +41,10 @@ def measure(name: str, value: float | None) -> str:
         return "-"
     if name.endswith("lift"):
         return f"{value:.2f}"
+    if name.endswith(("mean", "difference")) and 1e3 <= abs(value) < 1e15:
+        return f"{value:+,.0f}" if name == "difference" else f"{value:,.0f}"
+    if name == "difference":
+        return f"{value:+.3g}"
     if name.endswith("count"):
         return f"{value:,.1f}".removesuffix(".0")
     return percent(value) if name.endswith(("support", "confidence", "coverage", "base_rate")) else f"{value:.4g}"
@@ -48,3 +53,10 @@ def measure(name: str, value: float | None) -> str:
 def counted(count: int, noun: str) -> str:
     """Returns "1 rule" or "1,200 rules"."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def versus(value: float, base: float) -> str:
+    """Two means, as in "41, against 7", with the digits that their difference needs."""
+    gap = abs(value - base) or abs(base) or 1
+    decimals = min(max(0, 1 - floor(log10(gap))), 12)
+    return f"{round(value, decimals) + 0:,.{decimals}f}, against {round(base, decimals) + 0:,.{decimals}f}"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TextIO, get_args
 
 from sqlfuzzy.engines.database import Statement
 from sqlfuzzy.model import names
+from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.filters import ItemsetFilter, RuleFilter
 from sqlfuzzy.model.records import Itemset, Results
 from sqlfuzzy.model.text import aligned, printable_lines
@@ -24,25 +25,34 @@ ExplanationFormat = Literal["table", "json", "sql"]
 _LINES_PER_WRITE = 1000
 
 
-def write_rules(run: StoredRun, filter: RuleFilter, truths: bool, format: str, file: TextIO | None) -> None:
-    format = _checked(format)
+def write_rules(
+    run: StoredRun, filter: RuleFilter, truths: bool, short_list: bool, format: str, file: TextIO | None
+) -> None:
+    format, unfiltered = _checked(format), filter == RuleFilter() and not truths
+    if short_list and not unfiltered:
+        raise InputError("--short-list takes no filters, --sort, --limit or --truths.")
     if format == "table":
-        unfiltered = filter == RuleFilter() and not truths
         _write([screens.findings(run) if unfiltered else screens.rules(run, filter, truths)], file)
         return
     encode = formats.items_csv if format == "csv" else formats.items_json
     columns = rule_columns(run)
     rows: Iterable[formats.EncodedRule]
-    if truths:
+    head = _totals(run) | {"rule_count": run.manifest.rule_count, "search": run.manifest.search}
+    if short_list:
+        from sqlfuzzy.mining.findings.short_list import read_findings
+
+        rules, notes = read_findings(run)
+        head |= {"notes": list(notes), "cautions": {each.rule: each.caution for each in rules if each.caution}}
+    elif truths:
         rules, added = screens.read_with_truths(run, filter, truths)
-        rows = ((each.rule, encode(each.antecedent), encode(each.consequent), each.measures.values()) for each in rules)
         columns += added
+    if short_list or truths:
+        rows = ((each.rule, encode(each.antecedent), encode(each.consequent), each.measures.values()) for each in rules)
     else:
         rows = read_rule_rows(run, filter, lambda numbers: encode(run.itemset(numbers)))
     if format == "csv":
         _write(formats.rules_csv(columns, rows), file)
     else:
-        head = _totals(run) | {"rule_count": run.manifest.rule_count}
         _write(formats.json_document(head, "rules", formats.rules_json(columns, rows)), file)
 
 

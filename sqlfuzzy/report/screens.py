@@ -5,28 +5,35 @@ from dataclasses import replace
 
 from sqlfuzzy.model.filters import ItemsetFilter, RuleFilter
 from sqlfuzzy.model.records import SHOWN, Rule, in_words
-from sqlfuzzy.model.text import aligned, counted, measure, percent
+from sqlfuzzy.model.text import aligned, counted, measure, percent, printable
 from sqlfuzzy.store.reading import read_itemsets, read_rules
 from sqlfuzzy.store.run import StoredRun
 
+# A run of so few rows is an example to follow by hand, and has no findings to speak of.
+EXAMPLE_ROWS, EXAMPLE_RULES = 100, 50
+
 
 def findings(run: StoredRun) -> str:
-    """The short list, or every rule if the run has few."""
-    from sqlfuzzy.mining.findings import LENGTH, short_list
+    """The short list. Where that is empty and the run is a small example, or has few rules, the rules themselves."""
+    from sqlfuzzy.mining.findings.short_list import LENGTH, read_findings
 
     name, count = run.entry.name, run.manifest.rule_count
     if run.settings.top:
         return rules(run, RuleFilter(sort=run.settings.by, limit=count))
-    found = short_list(run) if count else []
-    if count <= LENGTH:
-        screen = rules(run, RuleFilter())
+    found, notes = read_findings(run) if count else ([], ())
+    remarks = "".join(f"{printable(note)}\n" for note in notes)
+    is_example = not found and run.settings.states_support and run.manifest.rows <= EXAMPLE_ROWS
+    if is_example or (count <= LENGTH and (not found or run.settings.states_support)):
+        screen = rules(run, RuleFilter(limit=EXAMPLE_RULES))
         if count and not found:
             screen += "None of them clearly beats its base rate, so they may be chance.\n"
-        return screen
+        return screen + remarks
     more = _how_to_see_more(run, "rule")
     if not found:
-        return f"Run {name}: the short list is empty, as none of the {count:,} rules clearly beats chance.\n{more}\n"
-    return f"{_rules_table(found)}\n\nRun {name}: a short list of {len(found)} from {counted(count, 'rule')}. {more}\n"
+        return f"Run {name}: the short list is empty. It has {counted(count, 'rule')}. {more}\n{remarks}"
+    cautions = "".join(f"Rule {rule.rule}: {printable(rule.caution)}\n" for rule in found if rule.caution)
+    footer = f"Run {name}: a short list of {len(found)} from {counted(count, 'rule')}. {more}\n"
+    return f"{_rules_table(found)}\n\n{cautions}{remarks}{footer}"
 
 
 def rules(run: StoredRun, filter: RuleFilter, truths: bool = False) -> str:
@@ -57,7 +64,10 @@ def read_with_truths(run: StoredRun, filter: RuleFilter, truths: bool) -> tuple[
 
 
 def _rules_table(rules: Sequence[Rule], more_measures: Iterable[str] = ()) -> str:
-    wanted = ("support", "confidence", "base_rate", "lift", *more_measures, "holdout_confidence", "holdout_lift")
+    usual = (
+        ("coverage", "difference") if "mean" in rules[0].measures else ("support", "confidence", "base_rate", "lift")
+    )
+    wanted = (*usual, *more_measures, "holdout_confidence", "holdout_lift", "holdout_mean")
     names = [name for name in dict.fromkeys(wanted) if name in rules[0].measures]
     header = ["rule", *(name.replace("_", " ") for name in names), ""]
     rows = ((rule.rule, *(measure(name, rule.measures[name]) for name in names), rule.sentence) for rule in rules)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlfuzzy.datasets.kinds import open_dataset
 from sqlfuzzy.engines.database import Database, Row
 from sqlfuzzy.engines.render import Ident, Sql
-from sqlfuzzy.mining.findings import short_list
+from sqlfuzzy.mining.findings.short_list import short_list
 from sqlfuzzy.model import names
 from sqlfuzzy.model.columns import Column
 from sqlfuzzy.model.errors import DatabaseError, InputError, LimitError

@@ -23,6 +23,7 @@ class Job:
     writer: RunWriter
     settings: Settings
     reporter: Reporter | None = None
+    defer_short_list: bool = False  # it is chosen when it is first asked for, from the source
     notes: list[str] = field(default_factory=list)
     started: float = field(default_factory=time.perf_counter)
 

@@ -9,7 +9,7 @@ from sqlfuzzy.engines.render import Ident, Renderer, Sql
 from sqlfuzzy.model import names
 from sqlfuzzy.model.chunks import chunks
 from sqlfuzzy.model.errors import InputError
-from sqlfuzzy.model.manifest import Evidence
+from sqlfuzzy.model.manifest import Evidence, MeanScale
 
 # Where these are NULL they are infinite.
 UNBOUNDED = ("conviction", "odds_ratio")
@@ -25,12 +25,17 @@ class RuleCounts(NamedTuple):
     sample_size: float
 
 
+def headline(evidence: Evidence) -> tuple[str, str, str]:
+    """The three measures that sum a rule up: how common it is, what it concludes, and how that compares."""
+    return ("coverage", "mean", "difference") if evidence.mean else ("support", "confidence", "lift")
+
+
 def stored_measures(render: Renderer, evidence: Evidence, holdout: Ident | None = None) -> dict[str, Sql]:
     """The measures of `r`, a row of <run>_rule_keys, by name."""
     found = _measures(render, evidence, "r")
     if holdout is not None:
         held = _measures(render, evidence, "h")
-        for name in ("support", "confidence", "lift"):
+        for name in headline(evidence):
             found[f"holdout_{name}"] = render("store/holdout_measure", measure=held[name], holdout=holdout)
     return found
 
@@ -53,13 +58,22 @@ def merit(render: Renderer, evidence: Evidence, known: Mapping[str, Sql], name: 
     return render("store/merit", measure=known[name], unbounded=name in UNBOUNDED, is_chance=name == "p_value")
 
 
-def check_measure(render: Renderer, name: str, *, holdout: bool = False) -> None:
+def check_measure(render: Renderer, name: str, *, holdout: bool = False, mean: bool = False) -> None:
     """Refuses an unknown name before any work is done."""
-    evidence = Evidence(1.0, 1.0, 1.0, under_product=True)
+    evidence = Evidence(1.0, 1.0, 1.0, under_product=True, mean=MeanScale(0.0, 1.0, 1.0, 1.0) if mean else None)
     merit(render, evidence, stored_measures(render, evidence, Ident("holdout") if holdout else None), name)
 
 
 def _measures(render: Renderer, evidence: Evidence, alias: str) -> dict[str, Sql]:
     s, x, y = (Sql(f"{alias}.{side}support") for side in ("", "antecedent_", "consequent_"))
     sample_size = Sql(f"{alias}.sample_size") if evidence.by_rule else evidence.sample_size
-    return dict(render.exports("store/measures", s=s, x=x, y=y, evidence=evidence, sample_size=sample_size).measures)
+    return dict(
+        render.exports(
+            "store/mean_measures" if evidence.mean else "store/measures",
+            s=s,
+            x=x,
+            y=y,
+            evidence=evidence,
+            sample_size=sample_size,
+        ).measures
+    )

@@ -12,7 +12,7 @@ from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.filters import ItemsetFilter, RuleFilter
 from sqlfuzzy.model.records import Itemset, Rule
 from sqlfuzzy.model.terms import TOLERANCE, with_tolerance
-from sqlfuzzy.store.measures import merit
+from sqlfuzzy.store.measures import headline, merit
 from sqlfuzzy.store.run import StoredRun
 
 T = TypeVar("T")
@@ -92,7 +92,11 @@ def _sort_key(run: StoredRun, name: str) -> Sql:
 
 def _minimums(run: StoredRun, filter: RuleFilter) -> list[tuple[Sql, float]]:
     """Each measure that the filter bounds, with its least value."""
-    minimums = [("support", filter.min_support), ("confidence", filter.min_confidence), ("lift", filter.min_lift)]
+    minimums = [
+        (headline(run.evidence)[0], filter.min_support),
+        ("confidence", filter.min_confidence),
+        ("lift", filter.min_lift),
+    ]
     for text in filter.at_least:
         name, _, number = text.partition("=")
         try:
@@ -113,6 +117,8 @@ def _improvement(run: StoredRun, filter: RuleFilter) -> dict[str, Any]:
     """What the template needs to compare each rule with its simpler versions."""
     if filter.min_improvement is None and not filter.non_redundant:
         return {"improvement": None}
+    if run.evidence.mean:
+        raise InputError("--non-redundant and --min-improvement compare confidences, which rules about a mean lack.")
     gain = TOLERANCE if filter.min_improvement is None else filter.min_improvement - TOLERANCE
     return {
         "improvement": max(gain, TOLERANCE) if filter.non_redundant else gain,

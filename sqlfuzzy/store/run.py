@@ -90,4 +90,4 @@ class StoredRun:
         """The items that COL or COL=TERM names."""
         column, term = names.column_and_term(text, dict.fromkeys(item.column for item in self.all_items))
         items = {item.term: item for item in self.all_items if item.column == column}
-        return list(items.values()) if term is None else [items[names.resolve("term", term, items, f"of {column}")]]
+        return list(items.values()) if term is None else [items[names.resolve_term(term, items, column)]]

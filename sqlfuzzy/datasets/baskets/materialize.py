@@ -7,14 +7,21 @@ from typing import Any, Self
 from sqlfuzzy.datasets.baskets.items import Items, index_items, write_items
 from sqlfuzzy.datasets.baskets.lines import Lines, Snapshot
 from sqlfuzzy.datasets.degrees import Holdings, slices
-from sqlfuzzy.datasets.materialized import MIN_RECORDS_TO_NAME, Materialized, lasting
+from sqlfuzzy.datasets.materialized import (
+    CELL_DEGREES_LAYOUT,
+    CELL_LAYOUT,
+    MIN_RECORDS_TO_NAME,
+    Cells,
+    Materialized,
+    lasting,
+)
 from sqlfuzzy.datasets.records import Records, Size
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.engines.render import Ident, Sql, numbered
 from sqlfuzzy.model.errors import InputError
-from sqlfuzzy.model.terms import Attribute, Item
+from sqlfuzzy.model.terms import Attribute, Item, with_tolerance
 from sqlfuzzy.sources.relation import Relation
-from sqlfuzzy.store.items import ITEMS_LAYOUT
+from sqlfuzzy.store.items import ITEMS_LAYOUT, read_item
 from sqlfuzzy.store.job import Job
 
 
@@ -35,6 +42,32 @@ class MaterializedBaskets(Materialized):
     @property
     def records(self) -> Records:
         return HoldingRecords(self.job.db, self.holdings, self.size)
+
+    @property
+    def width(self) -> float:
+        return self.holdings.size / self.size.rows
+
+    def supports(self, min_support: float) -> dict[Item, float]:
+        context = {"items": self.items_table, "totals": self.item_totals}
+        with self.job.db.step(None):
+            rows = self.job.db.query(
+                "datasets/baskets/supports", min_total=with_tolerance(min_support) * self.size.total, **context
+            )
+        return {read_item(*item): float(total) / self.size.total for *item, total in rows}
+
+    def cells(self, items: Sequence[Item], outcomes: Sequence[Item], max_rows: int, rare: Item | None) -> Cells:
+        """Each item is a cell, in which its degree is taken to be 1."""
+        db, writer = self.job.db, self.job.writer
+        sample = HoldingRecords(db, self.holdings, self.size).sample(max_rows)
+        layout = {"r": "integer", "weight": "double"} | dict.fromkeys(map(str, numbered("y", len(outcomes))), "double")
+        select = db.render("datasets/baskets/sample", holdings=self.holdings, lines=sample.lines, outcomes=outcomes)
+        records, record_count = writer.work_table("sample", layout, select)
+        degrees, _ = writer.work_table("cell_degrees", CELL_DEGREES_LAYOUT)
+        db.insert(degrees, ((item.item, item.item, 1.0) for item in items))
+        select = db.render("datasets/baskets/cells", lines=sample.lines, degrees=degrees)
+        cells, cell_count = writer.work_table("cells", CELL_LAYOUT, select)
+        writer.index(cells, [Sql("r"), Sql("cell")])
+        return Cells(records, cells, degrees, record_count, cell_count)
 
     def held_out(self, items: set[int]) -> Self:
         assert self.held is not None
@@ -75,14 +108,23 @@ class MaterializedBaskets(Materialized):
 
 
 class HoldingRecords(Records):
-    """Baskets given by their holdings. Those that hold none of the items asked for are not read."""
+    """Baskets given by their holdings. `lines` is their table, or a part of it."""
 
-    def __init__(self, db: Database, holdings: Holdings, size: Size) -> None:
+    def __init__(self, db: Database, holdings: Holdings, size: Size, lines: Sql | None = None) -> None:
         super().__init__(db, holdings.weighted, size)
         self._holdings = holdings
+        self.lines = lines or holdings.table
+
+    def sample(self, max_rows: int, rare: Item | None = None) -> "HoldingRecords":
+        if self.size.rows <= max_rows:
+            return self
+        select = self.db.render("datasets/baskets/some_lines", lines=self.lines, share=max_rows / self.size.rows)
+        return HoldingRecords(self.db, self._holdings, self.size, self.db.render.sql.subquery(select))
 
     def degrees(self, items: Sequence[Item]) -> Sql:
-        return self.db.render("datasets/baskets/pivot", holdings=self._holdings, items=[item.item for item in items])
+        return self.db.render(
+            "datasets/baskets/pivot", holdings=self._holdings, lines=self.lines, items=[item.item for item in items]
+        )
 
 
 def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> MaterializedBaskets:
@@ -137,8 +179,7 @@ def _holdings(job: Job, snapshot: Snapshot, items: Items, lines: Sql) -> tuple[H
     """Numbers the baskets of these lines, and stores their degrees."""
     db, writer = job.db, job.writer
     weighted, fuzzy = snapshot.lines.weight is not None, not items.is_crisp
-    in_order = len(slices(job, snapshot.count, snapshot.count)) > 1
-    select = db.render("datasets/baskets/baskets", lines=lines, weighted=weighted, in_order=in_order)
+    select = db.render("datasets/baskets/baskets", lines=lines, weighted=weighted)
     layout = {"basket": "bigint", "b": "integer"} | ({"weight": "double"} if weighted else {})
     baskets, count = writer.work_table("baskets", layout, select)
     if not count:

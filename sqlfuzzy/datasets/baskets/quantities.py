@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from sqlfuzzy.datasets.table.attributes import reading
-from sqlfuzzy.datasets.table.suggestion.recipe import percentiles, terms_at
+from sqlfuzzy.datasets.table.suggestion.shapes import Edges, percentiles, terms_at
 from sqlfuzzy.engines.database import Database, Row
 from sqlfuzzy.engines.render import Sql
 from sqlfuzzy.model import names
@@ -36,6 +36,8 @@ def asked_for(
     for entry in spec or ():
         if entry.part or entry.source != entry.name:
             raise InputError(f"columns.{entry.name} has `from` or `part`, which do not apply to baskets.")
+        if any(term.shape == "missing" for term in entry.terms):
+            raise InputError(f"columns.{entry.name} has a `missing` term, which does not apply to baskets.")
         if entry.mode == "terms" and reading(entry, replace(quantity, name=entry.name)) == "text":
             raise InputError(f"The terms of {entry.name!r} are over quantities, so their values must be numbers.")
         if entry.name in known and entry.name != quantity.name:
@@ -63,7 +65,7 @@ def with_terms(db: Database, asked: list[Attribute], amounts: Sql, selection: Se
 
     def terms(each: Attribute) -> tuple[Term, ...]:
         found = automatic if each.mode == "auto" else categories
-        return each.terms or found.get(each.name, (ANY_QUANTITY,))
+        return each.terms if each.mode == "terms" else (*found.get(each.name, (ANY_QUANTITY,)), *each.terms)
 
     return [replace(each, mode="terms", terms=terms(each)) for each in asked]
 
@@ -73,7 +75,7 @@ def _automatic(db: Database, amounts: Sql, selection: Selection) -> dict[str, tu
     terms, shares = {}, percentiles(selection.terms)
     for name, *at, fractions in db.query("datasets/baskets/quantiles", amounts=amounts, shares=shares):
         if len(points := sorted(set(map(float, at)))) > 1:
-            terms[name] = terms_at(points, crisp=selection.crisp, whole=not fractions)
+            terms[name] = tuple(terms_at(points, Edges(), crisp=selection.crisp, whole=not fractions))
     return terms
 
 

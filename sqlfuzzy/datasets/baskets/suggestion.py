@@ -25,5 +25,5 @@ def suggested_spec(db: Database, relation: Relation, spec: list[Attribute] | Non
     amounts = db.render("datasets/baskets/amounts", lines=snapshot.mined, quantity=True, ancestors=None)
     chosen = quantities.with_terms(db, asked, amounts, selection)
     return write_spec(
-        [left if left.name in groups else filled for left, filled in zip(asked, chosen, strict=True)], notes
+        [left if left.name in groups else filled for left, filled in zip(asked, chosen, strict=True)], {}, notes
     )

@@ -9,7 +9,7 @@ from sqlfuzzy.model import names
 from sqlfuzzy.model.columns import Column
 from sqlfuzzy.model.errors import InputError, LimitError
 from sqlfuzzy.model.settings import Selection
-from sqlfuzzy.model.terms import MAX_EXACT_INTEGER, Attribute, Target, as_text
+from sqlfuzzy.model.terms import MAX_EXACT_INTEGER, MEAN, Attribute, Target, Term, as_text
 from sqlfuzzy.sources.relation import Relation
 
 MAX_COLUMNS = 900
@@ -25,13 +25,18 @@ def choose_attributes(
     if spec is None:
         weight = relation.column(selection.weight).name if selection.weight else None
         spec = [Attribute(name, name, mode="auto") for name in columns if name != weight]
-    attributes = [part for attribute in spec for part in _with_parts(attribute, relation)]
+    if selection.mean is not None:
+        spec = _with_mean(spec, relation.column(selection.mean))
+    taken = {*columns, *(attribute.name for attribute in spec)}
+    attributes = [part for attribute in spec for part in _with_parts(attribute, relation, selection, taken)]
     for name, count in Counter(attribute.name for attribute in attributes).items():
         if count > 1:
             raise InputError(f"Two columns would be named {name!r}. Rename one, or give a spec.")
 
     known = dict.fromkeys([*(attribute.name for attribute in attributes), *columns])
     target = Target(*names.column_and_term(selection.target, known)) if selection.target is not None else None
+    if selection.mean is not None:
+        target = Target(relation.column(selection.mean).name, None, is_mean=True)
     selected = _selected(attributes, selection, known, target)
     # A note on a column may quote one of its cells, so those on columns that are left out go too.
     left_out = tuple(f"{name}: " for name in set(columns) - {each.source for each in selected})
@@ -79,13 +84,30 @@ def _as_read(attribute: Attribute, column: Column) -> Attribute:
     return replace(attribute, reads="text", terms=terms)
 
 
-def _with_parts(attribute: Attribute, relation: Relation) -> list[Attribute]:
+def _with_mean(spec: list[Attribute], column: Column) -> list[Attribute]:
+    """The spec with the column of --mean as its last attribute, in the place of any terms that it had."""
+    if not column.is_number and column.kind != "boolean":
+        holds = f", but holds text such as {column.example}" if column.example else ""
+        raise InputError(
+            column.fault or f"--mean needs numbers in {column.name!r}{holds}. For categories, use --target."
+        )
+    others = [each for each in spec if not names.find(each.source, [column.name]) and each.name != column.name]
+    return [*others, Attribute(column.name, column.name, terms=(Term(MEAN, "rising", (0, 1)),))]
+
+
+def _with_parts(attribute: Attribute, relation: Relation, selection: Selection, taken: set[str]) -> list[Attribute]:
     """The attribute itself or, for a date or time with automatic terms, one for each of its parts."""
     column = relation.column(attribute.source)
     attribute = replace(attribute, source=column.name)
     if attribute.mode != "auto" or attribute.part or column.kind not in _AUTOMATIC_PARTS:
         return [attribute]
-    return [replace(attribute, name=f"{attribute.name}_{part}", part=part) for part in _AUTOMATIC_PARTS[column.kind]]
+    parts = {f"{attribute.name}_{part}": part for part in _AUTOMATIC_PARTS[column.kind]}
+    if column.kind != "time":
+        # Periods are cut where the outcome changes. Without an outcome, the years stand for them.
+        name, part = ("period", "date") if selection.has_outcome else ("year", "year")
+        if f"{attribute.name}_{name}" not in taken:
+            parts[f"{attribute.name}_{name}"] = part
+    return [replace(attribute, name=name, part=part) for name, part in parts.items()]
 
 
 def reading(attribute: Attribute, column: Column) -> Literal["number", "text"]:
@@ -94,7 +116,7 @@ def reading(attribute: Attribute, column: Column) -> Literal["number", "text"]:
     holds = _KIND_WORDS.get(column.kind, "numbers" if column.is_number else text)
     if column.kind == "other":
         raise InputError(f"The column {column.name!r} holds no plain values, so it cannot be mined.")
-    needs_type = attribute.part or attribute.mode == "auto" or any(term.shape != "values" for term in attribute.terms)
+    needs_type = attribute.part or attribute.mode == "auto" or any(term.points for term in attribute.terms)
     if column.fault and needs_type:
         raise InputError(column.fault)
     if attribute.part:
@@ -105,12 +127,12 @@ def reading(attribute: Attribute, column: Column) -> Literal["number", "text"]:
         is_number = column.is_number
     if attribute.mode == "auto":
         return "number" if is_number else "text"
-    if attribute.mode == "categories":
+    if attribute.mode == "categories" and not any(term.points for term in attribute.terms):
         # As text, a long integer keeps its digits and a file's cell its spelling. Engines spell fractions differently.
         return "number" if attribute.part or (is_number and column.kind != "integer" and not column.written) else "text"
 
     values = [value for term in attribute.terms if term.shape == "values" for value in term.arguments]
-    curves = [term.name for term in attribute.terms if term.shape != "values"]
+    curves = [term.name for term in attribute.terms if term.points]
     numeric = is_number or column.kind == "boolean"
     if curves and not numeric:
         advice = ' Mine a part of it, as in part = "hour".' if column.kind in _AUTOMATIC_PARTS else ""

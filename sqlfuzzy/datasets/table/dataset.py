@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from sqlfuzzy.datasets.dataset import Columns, Dataset, Label, column_number
+from sqlfuzzy.datasets.dataset import Columns, Dataset, Grouping, Label, column_number
 from sqlfuzzy.datasets.table.attributes import reading
 from sqlfuzzy.datasets.table.materialize import materialize
 from sqlfuzzy.datasets.table.rows import check_degrees
 from sqlfuzzy.datasets.table.suggestion.choice import suggested_spec
+from sqlfuzzy.datasets.table.suggestion.codes import names_a_party
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model import names
 from sqlfuzzy.model.columns import Column
@@ -33,9 +34,9 @@ class TableDataset(Dataset):
             mined = Sql(manifest.values_sql)
             return self.db.render("datasets/table/mined_values", columns=columns, select=mined, weighted=self.weighted)
         target = None
-        if settings.target is not None and self.key is None:
+        if (outcome := settings.target or settings.mean) and self.key is None:
             numbers = {attribute.name: o for o, attribute in enumerate(manifest.attributes, 1)}
-            target = self._value(numbers[names.column_and_term(settings.target, numbers)[0]])
+            target = self._value(numbers[names.column_and_term(outcome, numbers)[0]])
         weight = self._relation.column(settings.weight) if settings.weight and self.weighted else None
         context = {"relation": self._relation.sql, "weight": weight, "target": target, "key": self.key}
         return self.db.render("datasets/table/table_values", columns=columns, **context)
@@ -54,6 +55,17 @@ class TableDataset(Dataset):
             name: Label(Sql(f"x{o:d}"), {column_number(o): self._label(self._relation.column(name))})
             for o, name in enumerate(wanted, len(attributes) + 1)
         }
+
+    def groupings(self) -> dict[str, Grouping]:
+        found: dict[str, Grouping] = {}
+        for o, column in enumerate(
+            [] if self._is_split else self._relation.columns, len(self.run.manifest.attributes) + 1
+        ):
+            is_day = column.kind in ("date", "timestamp")
+            if is_day or (column.kind in ("integer", "text") and names_a_party(column.name)):
+                value = self._read(Attribute("", "", "date"), column) if is_day else self._label(column)
+                found[column.name] = Grouping(Label(Sql(f"x{o:d}"), {column_number(o): value}), is_day)
+        return found
 
     def view_columns(self, items: Sequence[Item]) -> list[Ident] | None:
         if self.weighted or not names.find(f"{self.run.entry.name}_degrees", self.db.tables(self.db.schema)):

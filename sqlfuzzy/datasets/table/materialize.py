@@ -2,21 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from sqlfuzzy.datasets.degrees import Rows, Table
 from sqlfuzzy.datasets.items import make_items
-from sqlfuzzy.datasets.materialized import MIN_RECORDS_TO_NAME, Materialized, lasting
+from sqlfuzzy.datasets.materialized import MIN_RECORDS_TO_NAME, Cells, Materialized, lasting
 from sqlfuzzy.datasets.records import ValueRecords
 from sqlfuzzy.datasets.table.attributes import choose_attributes
 from sqlfuzzy.datasets.table.rows import Snapshot
-from sqlfuzzy.datasets.table.suggestion.choice import choose_terms
+from sqlfuzzy.datasets.table.suggestion.choice import TermChooser
 from sqlfuzzy.engines.database import Layout
 from sqlfuzzy.engines.render import Ident, Sql, numbered
 from sqlfuzzy.model.chunks import chunks
-from sqlfuzzy.model.terms import Attribute, Item
+from sqlfuzzy.model.terms import MEAN, Attribute, Item
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.store.items import ITEMS_LAYOUT, item_row
 from sqlfuzzy.store.job import Job
@@ -38,7 +38,31 @@ class MaterializedTable(Materialized):
 
     @property
     def records(self) -> ValueRecords:
-        return ValueRecords(self.job.db, self.table.rows.sql, self.table.rows.weighted, self.size)
+        return self.table.rows.records(self.job.db)
+
+    @property
+    def width(self) -> float:
+        return len(self.table.rows.attributes)
+
+    @property
+    def mean_item(self) -> Item | None:
+        return next((item for item in self.table.items if item.side == MEAN), None)
+
+    def supports(self, min_support: float) -> dict[Item, float]:
+        return {item: self.table.sums[item.item] / self.size.total for item in self.table.frequent_items(min_support)}
+
+    def cells(self, items: Sequence[Item], outcomes: Sequence[Item], max_rows: int, rare: Item | None) -> Cells:
+        from sqlfuzzy.datasets.table.cells import make_cells
+
+        return make_cells(self.job, self.records.sample(max_rows, rare), items, outcomes)
+
+    def degrees_of(self, items: set[int]) -> Table:
+        return replace(self.table, counted=items)
+
+    def weighted_by(self, item: Item, items: set[int]) -> Self:
+        rows, render = self.table.rows, self.job.db.render
+        select = render("datasets/table/weighted_by", rows=rows, item=item)
+        return self._over(replace(rows, sql=render.sql.subquery(select), weighted=True), items)
 
     def held_out(self, items: set[int]) -> Self:
         assert self.table.rows.held is not None
@@ -92,13 +116,17 @@ def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> M
     def store(layout: Layout, select: Sql) -> Ident:
         return writer.work_table("rows", layout, select)[0]
 
-    rows, categories = choose_terms(Snapshot(db, relation, attributes, settings, target, store), spec, job.note)
+    chooser = TermChooser(Snapshot(db, relation, attributes, settings, target, store), job.note)
+    rows, categories = chooser.rows(with_dependencies=spec is None), chooser.categories
     items = make_items(rows.attributes, settings, target)
     job.progress(f"level 1: {len(items):,} candidates")
     found = {item.item: categories[item.column, item.term] for item in items if (item.column, item.term) in categories}
     sums = _item_sums(job, rows, items, {number: category.total for number, category in found.items()})
     for item in items:
-        if not sums[item.item] and item.definition.shape == "values" and item.item not in found:
+        is_listed = (
+            item.definition.shape == "values" and item.item not in found and not rows.attributes[item.o - 1].part
+        )
+        if is_listed and not sums[item.item]:
             job.note(f"No row has {item}: nothing in the column matches {list(item.definition.arguments)}.")
 
     # The algorithm needs no names, so none enters the log before it is known which may be stored.

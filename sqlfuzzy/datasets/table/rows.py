@@ -55,6 +55,11 @@ class Snapshot:
             return replace(self._part(attributes, 0), held=self._part(attributes, 1))
         return self._part(attributes, None)
 
+    def extent(self, name: str) -> tuple[float, float]:
+        """The least and the greatest value of an attribute, in held rows too."""
+        [(low, high)] = self.db.query("datasets/table/extent", relation=self._stored, o=self._numbers[name])
+        return float(low), float(high)
+
     def _part(self, attributes: list[Attribute], held: int | None) -> Rows:
         subquery = self.db.render.sql.subquery
         if held is not None:

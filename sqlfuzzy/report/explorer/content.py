@@ -7,7 +7,7 @@ from typing import Any
 from sqlfuzzy.analysis.recompute import Parts, item_parts, select_from_parts
 from sqlfuzzy.datasets.kinds import kind_of
 from sqlfuzzy.engines.render import Sql
-from sqlfuzzy.mining.findings import short_list
+from sqlfuzzy.mining.findings.short_list import short_list
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.filters import RuleFilter
 from sqlfuzzy.model.records import Rule

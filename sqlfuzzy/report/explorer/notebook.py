@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlfuzzy.mining.findings import short_list
+from sqlfuzzy.mining.findings.short_list import short_list
 from sqlfuzzy.model.filters import RuleFilter
 from sqlfuzzy.model.html_table import html_table
 from sqlfuzzy.model.records import in_words

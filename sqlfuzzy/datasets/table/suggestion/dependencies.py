@@ -16,9 +16,9 @@ def find_dependencies(db: Database, rows: Rows) -> list[tuple[str, str]]:
     if len(names) > MAX_COLUMNS:
         return []
     suspects = {
-        o: [other for other in names if other != o]
+        o: [other for other, each in enumerate(rows.attributes, 1) if each.source != attribute.source]
         for o, attribute in enumerate(rows.attributes, 1)
-        if all(term.shape == "values" for term in attribute.terms)
+        if (attribute.mode == "categories" or all(term.shape in ("values", "missing") for term in attribute.terms))
         and 1 < len(attribute.terms) <= rows.count / ROWS_TO_A_VALUE
     }
     # A few rows clear nearly every pair, and all the rows decide the rest.

@@ -1,6 +1,6 @@
 """Chosen terms, as a line for people and as a spec."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from sqlfuzzy.datasets.materialized import MIN_RECORDS_TO_NAME
 from sqlfuzzy.datasets.table.suggestion.statistics import Category
@@ -27,7 +27,7 @@ def describe(attribute: Attribute, found: Mapping[tuple[str, str], Category]) ->
 
 def _in_brief(term: Term) -> str:
     at = [as_text(each) for each in term.arguments]
-    if term.shape == "values":
+    if term.shape in ("values", "missing", "points") or term.fitted:
         return term.name if len(term.name) <= 30 else f"{term.name[:29]}…"
     if term.shape == "falling":
         return f"{term.name} (up to {at[0]})"
@@ -39,8 +39,8 @@ def _in_brief(term: Term) -> str:
     return f"{term.name} (at {low:.12g})" if low == high else f"{term.name} ({low:.12g} to {high:.12g})"
 
 
-def write_spec(attributes: list[Attribute], comments: list[str]) -> str:
-    """The attributes as the TOML of a spec, below some comments."""
+def write_spec(attributes: list[Attribute], categories: Container[tuple[str, str]], comments: list[str]) -> str:
+    """The attributes as the TOML of a spec, below some comments. Their `categories` are not listed."""
     import tomlkit
 
     document = tomlkit.document()
@@ -56,9 +56,11 @@ def write_spec(attributes: list[Attribute], comments: list[str]) -> str:
             entry["part"] = attribute.part
         if attribute.mode != "terms":
             entry[attribute.mode] = True
+        listed = [term for term in attribute.terms if (attribute.name, term.name) not in categories]
+        if not listed:
             continue
         terms = entry["terms"] = tomlkit.table()
-        for term in attribute.terms:
+        for term in listed:
             inline = tomlkit.inline_table()
             inline.update(term.definition())
             terms[term.name] = inline

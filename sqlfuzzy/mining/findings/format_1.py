@@ -1,12 +1,8 @@
-"""The short list: rules that are no accident, beat their simpler versions, and cover different rows.
-
-docs/measures.md gives the reasons for the numbers here.
-"""
+"""The short list of a run of format 1, which stored none. It is chosen as it was then, so it stays the same."""
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 from math import prod
@@ -14,15 +10,10 @@ from typing import NamedTuple
 
 from sqlfuzzy.datasets.kinds import open_dataset
 from sqlfuzzy.datasets.records import Records
-from sqlfuzzy.model.filters import RuleFilter
 from sqlfuzzy.model.manifest import Finding
-from sqlfuzzy.model.records import Rule
-from sqlfuzzy.model.terms import Item
 from sqlfuzzy.store.measures import RuleCounts, measures_of
-from sqlfuzzy.store.reading import read_rules
 from sqlfuzzy.store.run import StoredRun
 
-LENGTH = 10
 SIGNIFICANT = 0.05
 MAX_CONDITIONS = 3
 STANDARD_ERRORS = 3
@@ -34,7 +25,6 @@ REPEATED_TARGET = 0.85
 
 Items = frozenset[int]
 Supports = dict[Items, float]
-ReadRecords = Callable[[Iterable[Item]], AbstractContextManager[Records]]
 
 
 class Contender(NamedTuple):
@@ -52,32 +42,17 @@ class Contender(NamedTuple):
         return (frozenset(part) for size in sizes for part in combinations(self.left, size))
 
 
-def short_list(run: StoredRun, length: int = LENGTH) -> list[Rule]:
-    """The run's findings, best first. Beyond those that it stored, they may need its source, unchanged."""
-    findings = run.manifest.findings
-    if findings is None or length > len(findings) == LENGTH:
-        findings = _find(run, length, open_dataset(run).read_unchanged)
-    rules = {rule.rule: rule for rule in read_rules(run, RuleFilter(), [each.rule for each in findings[:length]])}
-    for finding in findings[:length]:
-        if finding.p_value is not None:
-            rule = rules[finding.rule]
-            rules[rule.rule] = replace(rule, measures={**rule.measures, "p_value": finding.p_value})
-    return [rules[finding.rule] for finding in findings[:length]]
-
-
-def findings_to_store(run: StoredRun, records: Records) -> tuple[Finding, ...] | None:
-    """The findings of a run in the making, if they depend on its records and not just on its supports."""
-    return None if run.evidence.under_product else _find(run, LENGTH, lambda _: nullcontext(records))
-
-
-def _find(run: StoredRun, length: int, read: ReadRecords) -> tuple[Finding, ...]:
+def find(run: StoredRun, length: int) -> tuple[Finding, ...]:
+    """Rules that are no accident, beat their simpler versions, and cover different rows."""
     contenders, supports = _contenders(run)
     p_values: dict[int, float | None] = {}
-    if not run.evidence.under_product and (likely := _choose(run, contenders, supports, 2 * max(length, LENGTH))):
+    if not run.evidence.under_product and (likely := _choose(run, contenders, supports, 2 * length)):
         # Other t-norms make independent columns look related, so the likeliest rules are judged again under product.
         versions = {(left, each.right) for each in likely for left in (each.left, *each.simpler())}
         contenders = [each for each in contenders if (each.left, each.right) in versions]
-        with read(run.itemset({item for each in contenders for item in each.items})) as records:
+        with open_dataset(run).read_unchanged(
+            run.itemset({item for each in contenders for item in each.items})
+        ) as records:
             supports, p_values = _under_product(run, records, contenders, supports)
         contenders = [each for each in contenders if (p_values[each.rule] or 0) <= SIGNIFICANT]
     return tuple(Finding(each.rule, p_values.get(each.rule)) for each in _choose(run, contenders, supports, length))
@@ -86,11 +61,13 @@ def _find(run: StoredRun, length: int, read: ReadRecords) -> tuple[Finding, ...]
 def _contenders(run: StoredRun) -> tuple[list[Contender], Supports]:
     widest = min(MAX_CONDITIONS, run.longest)
     max_p = SIGNIFICANT if run.evidence.under_product else None
-    rows = run.db.query("mining/findings/contenders", run=run, widest=widest, max_p=max_p, each=100, limit=1500)
+    rows = run.db.query(
+        "mining/findings/format_1/contenders", run=run, widest=widest, max_p=max_p, each=100, limit=1500
+    )
     contenders = [Contender(rule, frozenset(left) - {0}, right) for rule, _, right, *left in rows]
     supports: Supports = {each.items: row[1] for each, row in zip(contenders, rows, strict=True)}
     if items := sorted({item for each in contenders for item in each.items}):
-        found = run.db.query("mining/findings/supports", run=run, widest=widest, items=items)
+        found = run.db.query("mining/findings/format_1/supports", run=run, widest=widest, items=items)
         supports.update((frozenset(row[1:]) - {0}, row[0]) for row in found)
     return contenders, supports | {frozenset(): 1.0}
 

@@ -1,0 +1,1 @@
+"""The findings: the few rules of a run that are worth reading."""

@@ -1,0 +1,106 @@
+"""The rules that may become findings: short ones whose every condition counts, and that do not hold by construction."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from math import sqrt
+from typing import NamedTuple
+
+from sqlfuzzy.datasets.items import is_false, worth_concluding
+from sqlfuzzy.engines.database import Layout
+from sqlfuzzy.engines.render import Ident, Sql
+from sqlfuzzy.mining.findings.significance import MAX_CONDITIONS, Variable
+from sqlfuzzy.model.terms import MEAN, Item
+from sqlfuzzy.store.run import StoredRun
+
+# Stores a SELECT under a label, with indexes on these columns, and returns what to read it by.
+Store = Callable[[str, Layout, Sql, Sequence[Sequence[Sql]]], Ident | Sql]
+MAX_CONTENDERS, MAX_WITHOUT_OUTCOME = 120, 80
+# In standard errors of crisp items. These only spare the real tests the hopeless rules.
+MIN_SINGLE, MIN_INCREMENT = 1.0, 2.0
+_STEPS = {"itemset": "integer", "item": "integer", "rest": "integer", "support": "double", "rest_support": "double"}
+
+
+class Contender(NamedTuple):
+    rule: int
+    left: Variable
+    right: Item
+
+    @property
+    def parents(self) -> list[Variable]:
+        """Its antecedent without each condition in turn, if it has several."""
+        return [tuple(other for other in self.left if other != item) for item in self.left if len(self.left) > 1]
+
+
+def find_contenders(run: StoredRun, store: Store) -> list[Contender]:
+    """A varied choice of the rules that stand out by their stored supports."""
+    db, has_outcome = run.db, run.settings.has_outcome
+    select = db.render("store/subsets", keys=run.keys, longest=run.longest, items=None, max_length=MAX_CONDITIONS + 1)
+    steps = store("steps", _STEPS, select, [[Sql("itemset")], [Sql("rest"), Sql("item")]])
+    parents = None
+    if run.evidence.mean:
+        layout = {"antecedent": "integer", "support": "double"}
+        parents = store("parents", layout, db.render("mining/findings/parents", run=run), [[Sql("antecedent")]])
+    error = 1 / sqrt(run.evidence.sample_size)
+    rows = db.query(
+        "mining/findings/contenders",
+        run=run,
+        steps=steps,
+        parents=parents,
+        widest=min(MAX_CONDITIONS, run.longest),
+        min_single=MIN_SINGLE * error,
+        min_increment=MIN_INCREMENT * error,
+        each=300 if has_outcome else 12,
+        limit=2500,
+    )
+    scores = {Contender(rule, run.itemset(left), run.itemset([right])[0]): score for rule, score, right, *left in rows}
+    worthwhile = _Worthwhile(run, {contender.right.o for contender in scores})
+    ranked = sorted(filter(worthwhile, scores), key=lambda each: (-round(scores[each], 9), each.rule))
+    return _varied(ranked, MAX_CONTENDERS if has_outcome else MAX_WITHOUT_OUTCOME)
+
+
+class _Worthwhile:
+    """Tells whether a rule could be news."""
+
+    def __init__(self, run: StoredRun, outcome_columns: set[int]) -> None:
+        self.has_outcome = run.settings.has_outcome
+        self.sources = {o: attribute.source for o, attribute in enumerate(run.manifest.attributes, 1)}
+        self.fixed = {frozenset(pair) for pair in run.manifest.fixes}
+        by_column: dict[int, dict[Item, float]] = defaultdict(dict)
+        for item, support in run.item_supports(outcome_columns).items():
+            by_column[item.o][item] = support
+        self.outcomes = {item for supports in by_column.values() for item in worth_concluding(supports)}
+
+    def __call__(self, rule: Contender) -> bool:
+        left, right = rule.left, rule.right
+        if (
+            right.side != MEAN
+            and right not in self.outcomes
+            and (self.has_outcome or right.definition.shape != "missing")
+        ):
+            return False
+        if self.sources and any(self.sources[item.o] == self.sources[right.o] for item in left):
+            return False  # parts of one date
+        columns = [item.column for item in (left if self.has_outcome else (*left, right))]
+        if any(frozenset([first, second]) in self.fixed for first in columns for second in columns):
+            return False
+        if self.has_outcome:
+            return True
+        # Whatever is missing or false goes with all else that is.
+        return not _is_absence(right) or (right.definition.shape == "missing" and not any(map(_is_absence, left)))
+
+
+def _is_absence(item: Item) -> bool:
+    return is_false(item) or item.definition.shape == "missing"
+
+
+def _varied(ranked: list[Contender], count: int) -> list[Contender]:
+    """The first of these, where a rule that repeats the columns of better ones waits for those that do not."""
+    uses: Counter[object] = Counter()
+    places = {}
+    for place, rule in enumerate(ranked):
+        columns = frozenset((item.o, rule.right) for item in rule.left)
+        repeats = uses[columns] + min(uses[column] for column in columns) / 3 + uses[rule.right] / count
+        places[rule] = (int(repeats), place)
+        uses.update([columns, *columns, rule.right])
+    # The very best always stay, with their variants.
+    return sorted(ranked, key=lambda rule: (0, 0) if places[rule][1] < count // 3 else places[rule])[:count]

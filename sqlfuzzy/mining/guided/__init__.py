@@ -1,0 +1,1 @@
+"""The guided search, which extends only the promising itemsets."""

@@ -4,7 +4,8 @@ import gc
 import io
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from importlib import import_module
 from typing import NoReturn
 
 import click
@@ -20,14 +21,16 @@ class _LazyGroup(click.Group):
     """Imports the commands, and with them the API, only when one is needed."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        from sqlfuzzy.cli.commands import commands
-
-        return list(commands.commands)
+        return [name for group in _groups() for name in group.commands]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        from sqlfuzzy.cli.commands import commands
+        return next((group.commands[cmd_name] for group in _groups() if cmd_name in group.commands), None)
 
-        return commands.get_command(ctx, cmd_name)
+
+def _groups() -> Iterator[click.Group]:
+    """The commands of each module, which is imported when its turn comes."""
+    for module in ("commands", "scoring", "changes"):
+        yield import_module(f"sqlfuzzy.cli.{module}").commands
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})

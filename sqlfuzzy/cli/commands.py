@@ -1,27 +1,17 @@
-"""Every command, in the order of --help. A command only passes its arguments to the public API."""
+"""The commands that mine, read and remove runs. A command only passes its arguments to the public API."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any
 
 import click
 
 import sqlfuzzy
-from sqlfuzzy.cli.options import Command, format_option, options_of, run_option, source_options, spec_option
+from sqlfuzzy.cli.options import Command, format_option, opened_run, options_of, run_option, source_options, spec_option
 
 # The filters of `rules` that `mine` takes. They choose what is printed; the run keeps every rule.
 _PRINTING_FILTERS = ("limit", "sort", "min_lift", "non_redundant", "min_improvement", "short_list")
 
 commands = click.Group()
 commands.command_class = Command
-
-
-@contextmanager
-def _open_run(options: dict[str, Any], mode: Literal["read", "write"] = "read") -> Iterator[sqlfuzzy.Run]:
-    """Yields the run that SOURCE, --run, --schema and --workspace name, and removes those from `options`."""
-    place = {name: options.pop(name) for name in ("source", "schema", "workspace")}
-    with sqlfuzzy.connect(mode=mode, **place) as source:
-        yield sqlfuzzy.open_run(source, options.pop("run"))
 
 
 def _lists_only(options: dict[str, Any], printing: dict[str, Any]) -> bool:
@@ -74,7 +64,7 @@ def suggest(**options: Any) -> None:
 @format_option("table", "csv", "json")
 def rules(**options: Any) -> None:
     """Read a run's rules again, filtered and sorted."""
-    with _open_run(options) as run:
+    with opened_run(options) as run:
         run.write_rules(**options)
 
 
@@ -85,7 +75,7 @@ def rules(**options: Any) -> None:
 @format_option("table", "csv", "json")
 def itemsets(**options: Any) -> None:
     """Read a run's frequent itemsets."""
-    with _open_run(options) as run:
+    with opened_run(options) as run:
         run.write_itemsets(**options)
 
 
@@ -100,27 +90,9 @@ def explain(format: Any, **options: Any) -> None:
 
     RULE is its number. Or name it with --if COL=TERM ... --then COL=TERM ...
     """
-    with _open_run(options) as run:
+    with opened_run(options) as run:
         explanation = run.explain(**options)
     sqlfuzzy.write_explanation(explanation, format)
-
-
-@commands.command()
-@source_options
-@click.argument("table", required=False)
-@run_option
-@click.option("--rule", type=int, multiple=True, metavar="N", help="A rule to apply.  [default: the short list]")
-@options_of(sqlfuzzy.Run.apply)
-@format_option("table", "csv", "json")
-def apply(rule: tuple[int, ...], format: Any, **options: Any) -> None:
-    """Score other rows with a run's rules, into a new table.
-
-    TABLE is in the run's database. With a data file or a DuckDB file as SOURCE, it may be a data file.
-    The table format sums up the new table; csv and json print its rows.
-    """
-    with _open_run(options, "write") as run:
-        scores = run.apply(rule=rule or None, reporter=sqlfuzzy.Progress(), **options)
-        sqlfuzzy.write_scores(scores, format)
 
 
 @commands.command()
@@ -134,7 +106,7 @@ def explore(**options: Any) -> None:
     It holds the short list and the 100,000 rules of highest lift. The filters, --sort and --limit choose others.
     """
     reporter = sqlfuzzy.Progress()
-    with _open_run(options) as run:
+    with opened_run(options) as run:
         path = run.explore(reporter=reporter, **options)
     reporter.note(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB). Open it in a browser.")
 
@@ -144,7 +116,7 @@ def explore(**options: Any) -> None:
 @run_option
 def sql(**options: Any) -> None:
     """Print the statements that a run executed."""
-    with _open_run(options) as run:
+    with opened_run(options) as run:
         statements = run.sql()
     sqlfuzzy.write_statements(statements)
 

@@ -1,7 +1,8 @@
 """Options that commands share, and options made from the keywords of a public function."""
 
-from collections.abc import Callable, Collection
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from typing import Any, Literal, TypeVar
 
 import click
 
@@ -30,6 +31,14 @@ def source_options(command: Function) -> Function:
 
 run_option = click.option("--run", metavar="NAME", help="The run to read.  [default: the latest]")
 spec_option = click.option("--spec", metavar="FILE", help="The terms. Without it, they are chosen from the data.")
+
+
+@contextmanager
+def opened_run(options: dict[str, Any], mode: Literal["read", "write"] = "read") -> Iterator[sqlfuzzy.Run]:
+    """Yields the run that SOURCE, --run, --schema and --workspace name, and removes those from `options`."""
+    place = {name: options.pop(name) for name in ("source", "schema", "workspace")}
+    with sqlfuzzy.connect(mode=mode, **place) as source:
+        yield sqlfuzzy.open_run(source, options.pop("run"))
 
 
 def format_option(*formats: str) -> Callable[[Function], Function]:

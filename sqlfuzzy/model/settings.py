@@ -110,6 +110,7 @@ class Settings(Selection):
     consequent_only: Sequence[str] = option(TEXTS, "COLS", "Keep these columns to a rule's right side.")
     name: str | None = option(TEXT, "NAME", "The run's name.  [default: fuzzy1, fuzzy2, ...]")
     replace: bool = switch("Replace the run of that name, once the new one is whole.")
+    appended_by: str | None = option(TEXT, "COL", "Rows are only added, with higher COL, so refresh counts just those.")
     keep_view: bool = switch("Keep <run>_degrees on PostgreSQL and SQLite.")
     plan: str = option(TEXT, "NAME", "How supports are counted. Every plan gives the same result.", default="auto")
     max_candidates: int = option(POSITIVE, "N", "Stop before a level has more candidates.", default=10_000_000)

@@ -97,7 +97,11 @@ class Manifest:
 
     @classmethod
     def from_json(cls, details: dict[str, Any]) -> Self:
-        return msgspec.convert(details, cls)
+        settings = dict(details["settings"])
+        for name in ("basket", "item"):  # format 1 has one column or null
+            if not isinstance(settings.get(name), list | tuple):
+                settings[name] = [] if settings.get(name) is None else [settings[name]]
+        return msgspec.convert(details | {"settings": settings}, cls)
 
     def to_json(self) -> dict[str, Any]:
         details: dict[str, Any] = msgspec.to_builtins(self, enc_hook=str.__str__)  # a driver's subclass of str

@@ -65,12 +65,16 @@ class Selection(Options):
     terms: int = option(_TERMS, "N", "Automatic terms for a number.", default=3)
     crisp: bool = switch("Make automatic terms sharp intervals.")
     timezone: str = option(TEXT, "NAME", "The zone in which a moment has its hour, day and month.", default="UTC")
-    basket: str | None = option(TEXT, "COL", "Mine baskets: the column that names a line's basket.")
-    item: str | None = option(TEXT, "COL", "The column that names a line's item.")
+    basket: Sequence[str] = option(TEXTS, "COLS", "Mine baskets: the columns that name a line's basket.")
+    item: Sequence[str] = option(TEXTS, "COLS", "The columns that hold a line's items.")
+    one_hot: bool = switch("Each column is an item, held where its cell is not false, 0, no or empty.")
+    basket_columns: Sequence[str] = option(
+        TEXTS, "COLS", "A basket's own columns, such as country, to use beside its items."
+    )
     quantity: str | None = option(TEXT, "COL", "The column with a line's quantity.")
     taxonomy: str | None = option(TEXT, "SOURCE", "A table or file of items and their ancestors.")
     basket_lines: bool = switch("SOURCE is a file with one basket on each line.")
-    separator: str | None = option(TEXT, "TEXT", "What separates a line's items.  [default: comma, tab or space]")
+    separator: str | None = option(TEXT, "TEXT", "What separates the items in a line, or in a cell of --item.")
     encoding: str | None = option(TEXT, "NAME", "The encoding of a text file, such as cp1251.  [default: detected]")
     threads: int | None = option(_THREADS, "N", "Threads that DuckDB may use.")
     memory_limit: str | None = option(TEXT, "SIZE", "Memory that DuckDB may use, such as 4GB.")
@@ -88,8 +92,9 @@ class Selection(Options):
 
     @property
     def of_baskets(self) -> bool:
-        given = (self.basket, self.item, self.quantity, self.taxonomy)
-        return self.basket_lines or any(each is not None for each in given)
+        if self.basket or self.item or self.basket_columns or self.one_hot or self.basket_lines:
+            return True
+        return self.quantity is not None or self.taxonomy is not None
 
 
 @dataclass(frozen=True, kw_only=True)

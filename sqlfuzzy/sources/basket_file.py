@@ -29,11 +29,12 @@ _SEPARATOR_WORDS = {"\t": "tabs", " ": "spaces", ",": "commas"}
 def with_basket_lines(source: Source, selection: S, has_spec: bool) -> S:
     """The options, with those filled in that a file of baskets implies."""
     is_implied = _suffix(source) in _SUFFIXES and not selection.item and not has_spec
-    if not (selection.basket_lines or selection.separator is not None or is_implied):
+    splits_lines = selection.separator is not None and not selection.item
+    if selection.one_hot or not (selection.basket_lines or splits_lines or is_implied):
         return selection
     if _suffix(source) is None:
         raise InputError("--basket-lines and --separator are for a text file. For a table, give --basket and --item.")
-    if selection.query is None and (selection.basket, selection.item, selection.quantity) != (None, None, None):
+    if selection.query is None and (selection.basket or selection.item or selection.quantity is not None):
         raise InputError("A file with a basket on each line has no columns: leave out --basket, --item and --quantity.")
     return replace(selection, basket_lines=True, basket=selection.basket or "basket", item=selection.item or "item")
 

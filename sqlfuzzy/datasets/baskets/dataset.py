@@ -34,7 +34,7 @@ class BasketDataset(Dataset):
     def labels(self, show: Sequence[str]) -> dict[str, Label]:
         if show:
             raise InputError("--show is for tables. A basket is shown by its name and the rule's items.")
-        return {str(self.run.settings.basket): Label(Sql("basket"), {})}
+        return {", ".join(self.run.settings.basket): Label(Sql("basket"), {})}
 
     def is_presence(self, item: Item) -> bool:
         return self.run.settings.quantity is None
@@ -43,6 +43,6 @@ class BasketDataset(Dataset):
         if self.other is None:
             return Sql(self.run.manifest.lines_sql)
         settings = self.run.settings
-        basket = self.key.name if self.key else settings.basket
+        basket = [self.key.name] if self.key else settings.basket
         weight = settings.weight if self.weighted else None
         return Lines.of(self.db, self.other, basket, settings.item, settings.quantity, weight).over_source()

@@ -1,6 +1,6 @@
 """A long table's lines: one for each basket and item."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -47,15 +47,15 @@ class Lines:
         cls,
         db: Database,
         relation: Relation,
-        basket: str | None,
-        item: str | None,
+        baskets: Sequence[str],
+        items: Sequence[str],
         quantity: str | None = None,
         weight: str | None = None,
     ) -> Self:
         """Finds the columns by these names, and checks their kinds."""
-        if basket is None or item is None:
+        if len(baskets) != 1 or len(items) != 1:
             raise InputError("Baskets need both --basket and --item: the columns that name a line's basket and item.")
-        asked = {"basket": basket, "item": item, "quantity": quantity, "weight": weight}
+        asked = {"basket": baskets[0], "item": items[0], "quantity": quantity, "weight": weight}
         columns = {role: relation.column(name) for role, name in asked.items() if name is not None}
         for role, column in columns.items():
             if role in ("quantity", "weight") and not column.is_number:

@@ -72,6 +72,7 @@ class Scoring(Options):
     key: str | None = option(TEXT, "COL", "The column that names a row, or a basket.  [required]")
     into: str | None = option(TEXT, "NAME", "The table to make. It must not exist.  [required]")
     predict: bool = switch("One row for each key, with the predicted term.")
+    recommend: int | None = option(POSITIVE, "K", "For baskets: up to K items that each one lacks, with their rules.")
     zeros: bool = switch("Also write the degrees that are 0.")
     query: str | None = option(TEXT, "SQL", "Score this SELECT in place of TABLE.")
     where: str | None = option(TEXT, "SQL", "Score only the rows that meet this condition.")

@@ -109,6 +109,10 @@ class Term:
 
 
 MISSING = Term("missing", "missing")
+# The terms that say only that a basket holds an item. Without quantities, its value there is 1.
+PRESENT = Term("present", "values", (1,))
+ANY_QUANTITY = Term("present", "between", (0, math.inf))
+GROUP_MARK = " (group)"
 # The name of the one term of --mean's column. It scales the numbers to run from 0 to 1, so that they add up as degrees.
 MEAN = "mean"
 
@@ -153,6 +157,7 @@ class Item:
     column: str
     definition: Term
     side: str = "any"  # where it may stand in a rule: any, antecedent, consequent, none, or mean
+    is_group: bool = False  # in a taxonomy, it stands above other items
 
     @property
     def term(self) -> str:
@@ -162,6 +167,14 @@ class Item:
     def is_counted(self) -> bool:
         """Whether it may be in a candidate."""
         return self.side not in ("none", MEAN)
+
+    @property
+    def label(self) -> str:
+        """The item as people read it: `butter`, `dairy (group)`, `age is old`. `str` gives the form for files."""
+        if self.side == MEAN:
+            return str(self)
+        name = self.column + GROUP_MARK if self.is_group else self.column
+        return name if self.definition in (PRESENT, ANY_QUANTITY) else f"{name} is {self.term}"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Item) and (self.item, self.column, self.term) == (other.item, other.column, other.term)

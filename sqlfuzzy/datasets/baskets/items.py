@@ -12,12 +12,10 @@ from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model import names
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.settings import Selection
-from sqlfuzzy.model.terms import Attribute, Item, Target, Term
+from sqlfuzzy.model.terms import PRESENT, Attribute, Item, Target
 from sqlfuzzy.store.items import ITEMS_LAYOUT, item_row
 from sqlfuzzy.store.job import Job
 
-# Without quantities, an item's value is 1 in the baskets that hold it.
-PRESENT = Term("present", "values", (1,))
 _MIN_DEGREE = 1e-12
 
 

@@ -1,6 +1,5 @@
 """Terms over each item's own quantities: from a spec, or from the percentiles of the item."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
@@ -14,11 +13,10 @@ from sqlfuzzy.model import names
 from sqlfuzzy.model.columns import Column
 from sqlfuzzy.model.errors import InputError, LimitError, listing, unknown
 from sqlfuzzy.model.settings import Selection
-from sqlfuzzy.model.terms import MAX_MAGNITUDE, Attribute, Term, category
+from sqlfuzzy.model.terms import ANY_QUANTITY, MAX_MAGNITUDE, Attribute, Term, category
 
 MAX_CATEGORIES = 1_000_000
 MAX_OF_AN_ITEM = 1000  # each of its lines is compared with them all
-ANY_QUANTITY = Term("present", "between", (0, math.inf))
 PIECES_LAYOUT = {
     "item": "integer",
     **dict.fromkeys(("x0", "x1", "at_x0", "y0", "y1", "least_degree"), "double"),

@@ -68,6 +68,56 @@ class ShortList:
     notes: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Appended:
+    """How far a run with --appended-by has counted, and what shows that those rows are still the same."""
+
+    mark: int | float | str  # the highest value of the column
+    checksums: tuple[float | None, ...]  # over the rows up to the mark; the first is their number
+    squares: float  # the sum of the squares of the mined records' weights
+    rows_at_findings: int  # the records that the run had when its findings were last chosen
+
+
+@dataclass(frozen=True)
+class Quality:
+    """How well a model predicts some rows."""
+
+    rows: int
+    sample_size: float  # how many rows of equal weight those are worth
+    measures: dict[str, float]  # such as accuracy or r2
+    # The mean and the variance of a row's gain: the squared error of the base rate, less that of the model.
+    gain: float
+    gain_variance: float
+
+
+@dataclass(frozen=True)
+class ModelClass:
+    """What a model can predict: one term of the outcome, or several rare ones that share a score."""
+
+    terms: dict[str, float]  # each with its share of the class, the commonest first
+    item: int | None  # None for the class of all that the others leave
+
+    @property
+    def name(self) -> str:
+        return next(iter(self.terms))
+
+
+@dataclass(frozen=True)
+class Model:
+    """Rules with weights. A score is its intercept, plus each rule's weight times the rule's degree.
+
+    A number has one score, which is the prediction. Two classes have one, the log-odds of the first.
+    More classes have one each, and their probabilities are the softmax of the scores.
+    """
+
+    column: str
+    classes: tuple[ModelClass, ...]  # none for a number
+    base: tuple[float, ...]  # for each score, the mean of the number or the rate of the class
+    intercepts: tuple[float, ...]
+    weights: dict[int, tuple[float, ...]]  # by the rule's number
+    quality: Quality | None = None  # on rows that it did not see
+
+
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
     """A finished run's settings, counts and source. A field that format 1 lacks has a default."""
@@ -88,6 +138,13 @@ class Manifest:
     notes: list[str]
     search: Literal["exhaustive", "guided"] = "exhaustive"
     short_list: ShortList | None = None  # None until it is asked for
+    model: Model | None = None  # of a run that `fit` made
+    table: str | None = None  # TABLE, as it was given
+    appended: Appended | None = None
+    # For a table: each column of numbers, with round bounds of its mined values.
+    ranges: tuple[tuple[str, float, float], ...] = ()
+    # For baskets: the spec that was given, whose entries also apply to items that are sold later.
+    spec: tuple[Attribute, ...] | None = None
     # For a table: the mined columns, a SELECT of their values, and each pair in which one column fixes the other.
     attributes: tuple[Attribute, ...] = ()
     values_sql: str = ""

@@ -31,7 +31,8 @@ def pytest_cmdline_main(config):
     option = config.option
     if config.args_source != config.ArgsSource.ARGS and not option.keyword and not option.markexpr:
         option.markexpr = QUICK
-        if getattr(option, "numprocesses", 0) is None and not option.usepdb:
+        is_worker = hasattr(config, "workerinput")  # it comes through here too, and must start no workers of its own
+        if not is_worker and getattr(option, "numprocesses", 0) is None and not option.usepdb:
             option.numprocesses = "auto"
 
 

@@ -9,7 +9,7 @@ from sqlfuzzy.datasets.items import is_false, worth_concluding
 from sqlfuzzy.engines.database import Layout
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.mining.findings.significance import MAX_CONDITIONS, Variable
-from sqlfuzzy.model.terms import MEAN, Item
+from sqlfuzzy.model.terms import MEAN, Item, Term
 from sqlfuzzy.store.run import StoredRun
 
 # Stores a SELECT under a label, with indexes on these columns, and returns what to read it by.
@@ -64,6 +64,10 @@ class _Worthwhile:
     def __init__(self, run: StoredRun, outcome_columns: set[int]) -> None:
         self.has_outcome = run.settings.has_outcome
         self.sources = {o: attribute.source for o, attribute in enumerate(run.manifest.attributes, 1)}
+        self.stretches: dict[int, list[Term]] = defaultdict(list)
+        for item in run.itemset(run.frequent_item_rows):
+            if item.definition.fitted and item.definition.is_crisp:
+                self.stretches[item.o].append(item.definition)
         self.fixed = {frozenset(pair) for pair in run.manifest.fixes}
         by_column: dict[int, dict[Item, float]] = defaultdict(dict)
         for item, support in run.item_supports(outcome_columns).items():
@@ -84,9 +88,16 @@ class _Worthwhile:
         if any(frozenset([first, second]) in self.fixed for first in columns for second in columns):
             return False
         if self.has_outcome:
-            return True
+            return not any(self._is_part_of_a_stretch(item) for item in left)
         # Whatever is missing or false goes with all else that is.
         return not _is_absence(right) or (right.definition.shape == "missing" and not any(map(_is_absence, left)))
+
+    def _is_part_of_a_stretch(self, item: Item) -> bool:
+        """Whether it is one count, such as 5, where the outcome is known to change at "4 or more"."""
+        term = item.definition
+        if term.shape != "values" or not isinstance(term.arguments[0], int | float):
+            return False
+        return any(each.curve_at(term.arguments[0]) == 1 for each in self.stretches[item.o])
 
 
 def _is_absence(item: Item) -> bool:

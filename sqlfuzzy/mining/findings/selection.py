@@ -89,6 +89,8 @@ class Selection:
                 self.chosen.append(best)
                 self.restating.append(best)
                 waiting = [rule for rule in waiting if all(item.o != best.left[0].o for item in rule.left)]
+            elif self._copies_another(best, contenders):
+                continue
             elif not self._has_twins(best) and not any(self._restates_finding(best, other) for other in self.chosen):
                 self._add(best, waiting)
 
@@ -142,6 +144,13 @@ class Selection:
         is_whole = self._topics[rule.right] == rule.right.o or len(self._topics) == 1
         is_sharp = abs(self.moments.correlation(rule.left, (rule.right,))) >= RESTATES
         return (is_whole and is_sharp) or is_fixed(rule) or rule.left[0].o in self.twins.of(rule.right.o)
+
+    def _copies_another(self, rule: Contender, contenders: list[Contender]) -> bool:
+        """Whether it names a copy of a column, where another contender names the column itself."""
+        originals = {self.twins.original(item.o) for item in rule.left}
+        return originals != {item.o for item in rule.left} and any(
+            other.right == rule.right and {item.o for item in other.left} == originals for other in contenders
+        )
 
     def _has_twins(self, rule: Contender) -> bool:
         if any(second.o in self.twins.of(first.o) for first, second in combinations(rule.left, 2)):

@@ -8,9 +8,10 @@ from sqlfuzzy.mining.findings.significance import Moments
 from sqlfuzzy.model.terms import Item, Term
 
 MIN_CORRELATION = 0.9
+COPY_CORRELATION = 0.995  # from which a column tells nothing that its twin does not
 _FIRST_NUMBER = 1_000_000_000  # of the items made here, which no run has
 _REACH = 4  # how far a level runs beyond a column's break points, in their range
-_FEW_COLUMNS = 16
+FEW_COLUMNS = 20  # up to which every pair is fetched at once
 
 
 def level_items(items: Iterable[Item], columns: Collection[int]) -> dict[int, Item]:
@@ -39,7 +40,7 @@ class Twins:
         self._levels = {o: (item,) for o, item in levels.items()}
         self._known: dict[int, set[int]] = {}
         own = [product for level in self._levels.values() for product in ((level,), (level, level))]
-        moments.fetch([*own, *(combinations(self._levels.values(), 2) if len(levels) <= _FEW_COLUMNS else ())])
+        moments.fetch([*own, *(combinations(self._levels.values(), 2) if len(levels) <= FEW_COLUMNS else ())])
 
     def of(self, o: int) -> set[int]:
         """The column, its twins, and theirs."""
@@ -47,8 +48,8 @@ class Twins:
             group, waiting = {o}, [o] if o in self._levels else []
             while waiting:
                 level = self._levels[waiting.pop()]
+                self._moments.fetch((level, each) for each in self._levels.values())
                 others = {other: each for other, each in self._levels.items() if other not in group}
-                self._moments.fetch((level, each) for each in others.values())
                 twins = [
                     other
                     for other, each in others.items()
@@ -58,6 +59,13 @@ class Twins:
                 waiting += twins
             self._known.update(dict.fromkeys(group, group))
         return self._known[o]
+
+    def original(self, o: int) -> int:
+        """The first column that this one is all but a copy of, or else itself."""
+        for twin in sorted(self.of(o)):
+            if twin < o and abs(self._moments.correlation(self._levels[o], self._levels[twin])) >= COPY_CORRELATION:
+                return twin
+        return o
 
     def names(self, o: int) -> list[str]:
         return [self._levels[each][0].column for each in sorted(self.of(o))]

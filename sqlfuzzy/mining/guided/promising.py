@@ -5,9 +5,13 @@ from collections.abc import Mapping
 from itertools import combinations
 from math import log, sqrt
 
+from sqlfuzzy.datasets.degrees import Table
 from sqlfuzzy.datasets.items import is_false, worth_concluding
 from sqlfuzzy.datasets.materialized import Materialized
+from sqlfuzzy.datasets.records import PRODUCT, DegreeRecords
 from sqlfuzzy.engines.render import Sql
+from sqlfuzzy.mining.findings.significance import Moments
+from sqlfuzzy.mining.findings.twins import FEW_COLUMNS, Twins, level_items
 from sqlfuzzy.mining.guided.beam import BeamSearch, Lead, varied
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.store.job import Job
@@ -20,6 +24,7 @@ SAMPLE_CELLS, MIN_SAMPLE, MAX_SAMPLE = 2_500_000, 10_000, 50_000
 JOINED_ROWS = 8_000_000  # at one level
 KEPT_BY_LENGTH = {1: 120, 2: 100, 3: 60}
 MAX_RARE_CAUSES = 20
+SAMPLE_FOR_COPIES = 5_000
 # Without an outcome.
 PAIR_ROWS, MIN_PAIR_SAMPLE, MAX_PAIRS, MAX_TRIPLES = 40_000_000, 500, 500, 200
 PARTNERS = 8  # of an item
@@ -65,12 +70,29 @@ def _leads(job: Job, data: Materialized, supports: Mapping[Item, float]) -> tupl
     depth = min(MAX_CONDITIONS, (job.settings.max_length or MAX_CONDITIONS + 1) - 1)
     if not conditions or not outcomes or not depth:
         return [], outcomes
+    conditions = _without_copies(job, data, conditions)
     max_rows = int(min(max(SAMPLE_CELLS / data.width, MIN_SAMPLE), MAX_SAMPLE))
     cells = data.cells(conditions, outcomes, max_rows, None if data.mean_item else outcomes[-1])
     search = BeamSearch(job, cells, conditions, JOINED_ROWS)
     leads = search.leads(cells.records, len(outcomes), depth, raising_only=raising_only)
     job.writer.drop(cells.records, cells.cells)
     return leads, outcomes
+
+
+def _without_copies(job: Job, data: Materialized, items: list[Item]) -> list[Item]:
+    """Leaves out columns that copy another, as minutes and their charge do. Those with fitted terms are checked first."""
+    fitted_first = sorted(items, key=lambda item: not item.definition.fitted)
+    ordered = dict.fromkeys(item.o for item in fitted_first if not item.definition.is_crisp)
+    levels = level_items(items, list(ordered)[:FEW_COLUMNS]) if isinstance(data.degrees, Table) else {}
+    if len(levels) < 2:
+        return items
+    sample = data.records.sample(SAMPLE_FOR_COPIES).degrees(list(levels.values()))
+    layout = {f"d{item.item}": "double" for item in levels.values()} | (
+        {"weight": "double"} if data.records.weighted else {}
+    )
+    table, _ = job.writer.work_table("levels", layout, sample)
+    twins = Twins(Moments(DegreeRecords(job.db, table, data.records.weighted), PRODUCT), levels)
+    return [item for item in items if twins.original(item.o) == item.o]
 
 
 def _itemsets(lead: Lead, outcomes: list[Item], supports: Mapping[Item, float]) -> list[Itemset]:

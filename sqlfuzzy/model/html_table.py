@@ -4,12 +4,14 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 
-def html_table(columns: Sequence[str], rows: Iterable[Sequence[object]], caption: str) -> str:
+def html_table(columns: Sequence[str], rows: Iterable[Sequence[object]], caption: str, notes: Iterable[str] = ()) -> str:
+    """Returns a table with its caption above it and its notes below."""
+    below = "".join(f"<p>{escape(note)}</p>" for note in notes)
     head = "".join(f"<th>{escape(name)}</th>" for name in columns)
     body = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in rows)
     return (
         '<div class="tex2jax_ignore mathjax_ignore" style="overflow-x: auto">'
-        f"<p>{escape(caption)}</p><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
+        f"<p>{escape(caption)}</p><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{below}</div>"
     )
 
 

@@ -1,48 +1,20 @@
 """What the explorer's file holds, and what it must not."""
 
-import base64
-import json
 import random
 import re
 import shutil
-import struct
 import subprocess
 import sys
-from itertools import pairwise
 from pathlib import Path
 
 import pytest
 from checks import FIXTURES
+from page_data import Page
 
 import sqlfuzzy
-from sqlfuzzy.report.explorer.histograms import MAX_BINS, choose_bins
+from sqlfuzzy.report.explorer.bins import MAX_BINS, MIN_ROWS, choose_bins
 
 WORKED = {"spec": FIXTURES / "paper.toml", "min_support": 0.1, "min_confidence": 0.3}
-
-
-class Page:
-    def __init__(self, path):
-        self.text = Path(path).read_text(encoding="utf-8")
-        self.data = json.loads(re.search(r'id="data">(.*?)</script>', self.text)[1])
-        self.figures = {each["title"]: each["spec"] for each in self.data["charts"]["terms"]}
-
-    def column(self, name):
-        group, kind = ("rules", "i") if name in self.data["rules"] else ("measures", "f")
-        return [value for (value,) in struct.iter_unpack(f"<{kind}", base64.b64decode(self.data[group][name]))]
-
-    def sides(self, name):
-        items = self.data["items"]
-        return [[items[str(n)]["text"] for n in self.data["itemsets"][place]] for place in self.column(name)]
-
-    def histogram(self, column):
-        return self.figures[column]["layer"][0]["data"]["values"]
-
-    def curve(self, column, term):
-        points = self.figures[column]["layer"][-1]["layer"][0]["data"]["values"]
-        return {point["x"]: point["degree"] for point in points if point["term"] == term}
-
-    def bars(self, column):
-        return {bar["term"]: bar["support"] for bar in self.figures[column]["data"]["values"]}
 
 
 def test_the_page_has_the_rules_and_the_plain_ranges(patients):
@@ -62,7 +34,7 @@ def test_histograms_equal_a_count_by_hand(engine, weight):
     draw = random.Random(3)
     rows = [
         {"x": None if n % 10 == 0 else draw.gauss(0, 4) ** 3, "n": draw.randint(1, 20), "w": draw.randint(1, 3)}
-        for n in range(200)
+        for n in range(600)
     ]
     engine.create("t", {"x": float, "n": int, "w": int}, rows)
     terms = {"x": {"high": {"rising": [-10, 30], "hedge": "very"}}, "n": {"band": {"between": [5, 15]}}}
@@ -70,16 +42,31 @@ def test_histograms_equal_a_count_by_hand(engine, weight):
     page = Page(sqlfuzzy.mine(engine.source, "t", spec=spec, weight=weight).explore("page.html"))
     for name in terms:
         bars, total = page.histogram(name), sum(row.get(weight, 1) for row in rows)
-        edges = [-float("inf"), *(bar["to"] for bar in bars[:-1]), float("inf")]
-        expected = [
-            sum(row.get(weight, 1) for row in rows if row[name] is not None and low <= row[name] < high) / total
-            for low, high in pairwise(edges)
-        ]
         assert len(bars) > 15
-        assert [bar["share"] for bar in bars] == pytest.approx(expected, rel=1e-3)
+        for bar in bars:
+            low = -float("inf") if bar["values"].startswith("below") else bar["x"]
+            high = float("inf") if bar["values"].endswith("or more") else bar["to"]
+            inside = [row for row in rows if row[name] is not None and low <= row[name] < high]
+            assert len(inside) >= MIN_ROWS
+            assert bar["share"] == pytest.approx(sum(row.get(weight, 1) for row in inside) / total, rel=1e-3)
     curve = page.curve("x", "high")
     assert curve == pytest.approx({x: min(max((x + 10) / 40, 0), 1) ** 2 for x in curve}, abs=1e-4)
     assert len([degree for degree in curve.values() if 0 < degree < 1]) > 10
+
+
+def test_terms_are_described_by_their_break_points_and_small_bins_are_not_shown(duck):
+    values = [0] * 400 + list(range(1, 21)) * 5 + [27, 27, 29, 29, 31, 34, None]
+    duck.create("t", {"x": int, "k": str}, [{"x": x, "k": "ab"[n % 2]} for n, x in enumerate(values)])
+    terms = {"low": {"falling": [2, 10]}, "high": {"triangle": [2, 10, 25]}, "very high": {"rising": [25, 35]}}
+    page = Page(sqlfuzzy.mine(duck.source, "t", spec={"columns": {"x": {"terms": terms}}}).explore("page.html"))
+    assert page.data["charts"]["terms"][0]["lines"] == [
+        "low: fully up to 2, fading out by 10",
+        "high: begins at 2, fully at 10, fading out by 25",
+        "very high: begins at 25, fully from 35",
+        "The bar for 0 is cut short: it has 78.9%.",
+        "No value in fewer than 5 rows.",
+    ]
+    assert [bar["values"] for bar in page.histogram("x")][-2:] == ["20", "27 to 31"]
 
 
 def test_bins_cover_the_break_points_at_any_scale():

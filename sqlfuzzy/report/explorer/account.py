@@ -4,13 +4,14 @@ from typing import Any
 
 from sqlfuzzy.engines.database import Statement
 from sqlfuzzy.model.text import counted
+from sqlfuzzy.report.explorer.measures import is_mean
 from sqlfuzzy.report.explorer.redactor import Redactor
 from sqlfuzzy.store.run import StoredRun
 
 MAX_STATEMENTS_PER_STEP = 40
 # Only these settings are shown, so that a new one that holds a path or a URL cannot leak.
 _SETTINGS = (
-    *("tnorm", "threshold", "max_length", "max_consequent", "target", "weight", "holdout", "top"),
+    *("tnorm", "threshold", "max_length", "max_consequent", "target", "mean", "weight", "holdout", "top"),
     *("antecedent_only", "consequent_only", "basket", "item", "quantity", "where", "query"),
 )
 _LABELS = {"tnorm": "t-norm", "threshold": "threshold w"}
@@ -33,9 +34,11 @@ def _facts(run: StoredRun, redactor: Redactor) -> dict[str, str]:
         "engine": run.db.dialect.name,
         "time": f"{manifest.seconds:.2f} s",
         "found": f"{counted(manifest.itemset_count, 'itemset')}, {counted(manifest.rule_count, 'rule')}",
+        "search": manifest.search,
         "min support": f"{100 * manifest.min_support:.4g}%",
-        "min confidence": "above the base rate" if confidence is None else f"{100 * confidence:.4g}%",
     }
+    if not is_mean(run):
+        facts["min confidence"] = "above the base rate" if confidence is None else f"{100 * confidence:.4g}%"
     for name in _SETTINGS:
         value = "given, and left out of this page" if name in redactor.hidden_sql else getattr(run.settings, name)
         if value:

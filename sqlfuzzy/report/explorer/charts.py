@@ -6,7 +6,8 @@ Users' text is only ever data or a title. It is never a field's name or part of 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlfuzzy.report.explorer.histograms import Bins
+from sqlfuzzy.report.explorer.bins import Span
+from sqlfuzzy.report.explorer.measures import Roles
 
 Spec = dict[str, Any]
 Values = Sequence[Mapping[str, Any]]
@@ -16,6 +17,9 @@ _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#1b2430", "#e69f00", "#
 _DASHES = [[1, 0], [8, 3], [2, 2], [8, 3, 2, 3], [14, 4], [4, 4]]
 _GREY = "#566170"
 _PALE = "#d5dbe3"
+_LIGHT_BLUE = "#7fb0d6"
+_MILLISECONDS_PER_DAY = 86_400_000
+_MAX_SHORT_NAME = 9  # characters in a term's name, for a legend to have four in a line
 _MAX_BAR_RATIO = 8  # of the tallest bar to the next, past which the tallest is cut short
 _CONFIG = {
     "font": "Inter, system-ui, sans-serif",
@@ -38,68 +42,61 @@ def with_config(spec: Spec) -> Spec:
     return {"config": _CONFIG, **spec}
 
 
-def rules_plot(support: Sequence[float], confidence: Sequence[float], lift: Sequence[float]) -> Spec:
-    """Plots the data set `rules`. The scales fit these measures, so they hold still while rules are filtered."""
-    supports = [min(support, default=0.01) / 1.1, max(support, default=1) * 1.1]
-    confidences = [min(confidence, default=0) - 0.02, max(confidence, default=1) + 0.02]
+def rules_plot(roles: Roles, measures: Mapping[str, Sequence[float]]) -> Spec:
+    """Plots the data set `rules`. The scales fit these `measures`, so they hold still while rules are filtered."""
+    reach, value, strength = (measures[name] or [1.0] for name in (roles.reach, roles.value, roles.strength))
+    margin = (max(value) - min(value)) / 25 or abs(value[0]) / 25 or 1
+    is_share = roles.value == "confidence"
+    x = _number(
+        roles.reach,
+        scale={"type": "log", "domain": [min(reach) / 1.1, max(reach) * 1.1], "nice": False},
+        axis={"format": "~%", "labelOverlap": "greedy", "labelSeparation": 6},
+    )
+    y = _number(
+        roles.value,
+        scale={"domain": [min(value) - margin, max(value) + margin], "nice": False, "zero": False},
+        axis={"format": "~%" if is_share else ",~r", "tickCount": 6},
+    )
+    # Viridis darkens steadily, so it can be read without its hues.
+    colours = {"scheme": {"name": "viridis", "extent": [0.85, 0]}, "domain": [min(strength), max(strength)]}
+    colour = _number(
+        roles.strength,
+        scale={**colours, "type": "sqrt" if is_share else "linear", "zero": False},
+        legend={"gradientLength": 120, "gradientThickness": 10, "offset": 8},
+    )
+    tooltip = [
+        _number("rule", format="d"),
+        {"field": "sentence", "title": "says"},
+        _number(roles.reach, format=".3~p"),
+        _number(roles.value, format=".1%" if is_share else ",.4~r"),
+        _number(roles.strength, format=",.3~r"),
+    ]
     return {
-        "description": "Rules by support and confidence. Darker ones have more lift.",
+        "description": f"Rules by {roles.reach} and {roles.value}. Darker ones have a higher {roles.strength}.",
         "width": 520,
-        "height": 290,
+        "height": 230,
         "data": {"name": "rules"},
-        "params": [{"name": "area", "select": {"type": "interval", "zoom": False}}],
         "mark": {"type": "circle", "size": 42, "opacity": 0.85, "cursor": "pointer", "aria": False},
-        "encoding": {
-            "x": _number(
-                "support",
-                scale={"type": "log", "domain": supports, "nice": False},
-                axis={"format": "~%", "labelOverlap": "greedy", "labelSeparation": 6},
-            ),
-            "y": _number("confidence", scale={"domain": confidences, "nice": False}, axis={"format": "~%"}),
-            "color": _lift("lift", domain=[min(lift, default=1), max(lift, default=1)]),
-            "tooltip": [
-                _number("rule", format="d"),
-                {"field": "sentence", "title": "says"},
-                _number("support", format=".3~p"),
-                _number("confidence", format=".1%"),
-                _number("lift", format=".2f"),
-            ],
-        },
+        "encoding": {"x": x, "y": y, "color": colour, "tooltip": tooltip},
     }
 
 
-def items_matrix() -> Spec:
-    """Plots the data set `pairs`: a condition, an outcome, and the number of rules that have both."""
-    axis = {"title": None, "grid": True, "ticks": False, "domain": False, "labelPadding": 6}
-    return {
-        "description": "The number of rules from each strong condition to each strong outcome.",
-        "height": 215,
-        "data": {"name": "pairs"},
-        "transform": _labels("condition", "outcome"),
-        "mark": {"type": "circle", "opacity": 1, "cursor": "pointer"},
-        "encoding": {
-            "x": _ranked("outcome", "column", axis={**axis, "labelAngle": -40, "labelLimit": 150}),
-            "y": _ranked("condition", "row", axis={**axis, "labelLimit": 150}),
-            "size": _number("rules", scale={"range": [16, 290], "zero": False}, legend=None),
-            "color": _lift("mean lift"),
-            "tooltip": [
-                {"field": "condition", "title": "if"},
-                {"field": "outcome", "title": "then"},
-                _number("rules", format=","),
-                _number("lift", title="mean lift", format=".2f"),
-            ],
-        },
-    }
-
-
-def curves(points: Values, thresholds: Values, span: tuple[float, float], bins: Bins | None, shares: Values) -> Spec:
-    """Terms over a histogram. `points` have term, rank, x and degree; `thresholds` have w and label."""
-    axis = {"title": None, "grid": False, "tickCount": 6, "labelOverlap": "greedy", "labelSeparation": 6}
-    if bins and bins.whole:
+def value_axis(span: Span, *, whole: bool, dates: bool) -> Spec:
+    """The x of a chart along a number column."""
+    axis: Spec = {"title": None, "grid": False, "tickCount": 6, "labelOverlap": "greedy", "labelSeparation": 6}
+    if whole:
         axis["tickMinStep"] = 1
-    x = _number("x", scale={"domain": span, "nice": False, "zero": False}, axis=axis)
+    if dates:
+        axis["labelExpr"] = f"utcFormat(datum.value * {_MILLISECONDS_PER_DAY}, '%Y-%m-%d')"
+    return _number("x", scale={"domain": span, "nice": False, "zero": False}, axis=axis)
+
+
+def curves(points: Values, thresholds: Values, x: Spec, shares: Values) -> Spec:
+    """Terms over a histogram. `points` have term, rank, x and degree; `thresholds` have w and label."""
     degree = {"scale": {"domain": [0, 1]}, "axis": {"title": "degree", "values": [0, 0.5, 1], "orient": "left"}}
-    legend = {"orient": "top", "title": None, "columns": 4, "offset": 8, "symbolSize": 500, "labelLimit": 90}
+    longest = max((len(point["term"]) for point in points), default=0)
+    columns = 4 if longest <= _MAX_SHORT_NAME else 2
+    legend = {"orient": "top", "title": None, "columns": columns, "offset": 8, "symbolSize": 500, "labelLimit": 130}
     term = _ranked("term", "rank", legend=legend)
     histogram = {
         "data": {"values": shares},
@@ -107,7 +104,7 @@ def curves(points: Values, thresholds: Values, span: tuple[float, float], bins: 
         "encoding": {
             "x": x,
             "x2": {"field": "to"},
-            "y": _number("share", axis=None, scale={"domain": [0, max_bar_height(shares)], "clamp": True}),
+            "y": _number("height", axis=None, scale={"domain": [0, max_bar_height(shares)], "clamp": True}),
             "y2": {"datum": 0},
             "tooltip": [{"field": "values"}, _number("share", format=".3~p")],
         },
@@ -134,15 +131,54 @@ def curves(points: Values, thresholds: Values, span: tuple[float, float], bins: 
             },
         ],
     }
-    terms = {"layer": [lines, threshold_lines] if thresholds else [lines]}
-    layers = [histogram, terms] if shares else [terms]
-    return {"width": 320, "height": 130, "layer": layers, "resolve": {"scale": {"y": "independent"}}}
+    layers: list[Spec] = [histogram] if shares else []
+    if points:
+        layers.append({"layer": [lines, threshold_lines] if thresholds else [lines]})
+    return {"width": 320, "height": 130, "layer": layers or [histogram], "resolve": {"scale": {"y": "independent"}}}
 
 
 def max_bar_height(shares: Values) -> float:
-    """Returns the share at a histogram's full height. A bar that would flatten the others is cut short."""
-    second, first = sorted([0, 0, *(bar["share"] for bar in shares)])[-2:]
+    """Returns a histogram's full height. A bar that would flatten the others is cut short."""
+    second, first = sorted([0, 0, *(bar["height"] for bar in shares)])[-2:]
     return float(2 * second if second > 0 and first > _MAX_BAR_RATIO * second else first)
+
+
+def outcome_along(bars: Values, points: Values, x: Spec, base: float, *, is_share: bool) -> Spec:
+    """An outcome along a column, under a term's curve. `bars` have x, to, name, rows, value and text."""
+    y = _number("value", axis={"title": None, "tickCount": 3, "format": "~%" if is_share else ",~r"})
+    outcome = {
+        "data": {"values": bars},
+        "mark": {"type": "bar", "color": _LIGHT_BLUE, "stroke": "white", "strokeWidth": 0.5, "orient": "vertical"},
+        "encoding": {
+            "x": x,
+            "x2": {"field": "to"},
+            "y": y,
+            "y2": {"datum": 0},
+            "tooltip": [
+                {"field": "name", "title": "values"},
+                {"field": "text", "title": "outcome"},
+                _number("rows", format=","),
+            ],
+        },
+    }
+    # A line along each bar's top tells an outcome of 0 from a stretch that has no rows.
+    tops = {
+        "data": {"values": bars},
+        "mark": {"type": "rule", "color": _COLOURS[0], "strokeWidth": 1.5},
+        "encoding": {"x": x, "x2": {"field": "to"}, "y": y},
+    }
+    base_line = {
+        "data": {"values": [{"value": base}]},
+        "mark": {"type": "rule", "strokeDash": [3, 3], "color": _GREY},
+        "encoding": {"y": y},
+    }
+    term = {
+        "data": {"values": points},
+        "mark": {"type": "line", "strokeWidth": 2, "color": _COLOURS[1]},
+        "encoding": {"x": x, "y": _number("degree", scale={"domain": [0, 1]}, axis=None)},
+    }
+    layers = [{"layer": [outcome, tops, base_line]}, term]
+    return {"width": 320, "height": 90, "layer": layers, "resolve": {"scale": {"y": "independent"}}}
 
 
 def supports(bars: Values) -> Spec:
@@ -161,7 +197,7 @@ def supports(bars: Values) -> Spec:
             "x": _number("support", axis=None, scale={"domain": [0, room]}),
         },
         "layer": [
-            {"mark": {"type": "bar", "color": "#7fb0d6", "height": 13}, "encoding": {"tooltip": {"field": "term"}}},
+            {"mark": {"type": "bar", "color": _LIGHT_BLUE, "height": 13}, "encoding": {"tooltip": {"field": "term"}}},
             {"mark": label, "encoding": {"text": {"field": "label"}}},
         ],
     }
@@ -178,9 +214,3 @@ def _labels(*fields: str) -> list[Spec]:
 
 def _ranked(field: str, rank: str, **more: Any) -> Spec:
     return {"field": f"{field}_label", "type": "nominal", "title": field, "sort": {"field": rank, "op": "min"}, **more}
-
-
-def _lift(title: str, **scale: Any) -> Spec:
-    """Colours by lift. Viridis darkens steadily, so it can be read without its hues."""
-    colours = {"scheme": {"name": "viridis", "extent": [0.85, 0]}, "type": "sqrt", "zero": False, **scale}
-    return _number("lift", scale=colours, legend={"title": title, "gradientLength": 120, "gradientThickness": 10})

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sqlfuzzy.model.filters import RuleFilter
+from sqlfuzzy.report.explorer import layouts
 from sqlfuzzy.report.explorer.content import gather
 from sqlfuzzy.report.explorer.document import assemble, check_free, save
 from sqlfuzzy.sources.source import PathLike
@@ -19,6 +20,6 @@ def explore(run: StoredRun, output: PathLike, filter: RuleFilter, *, show_query:
     path = Path(output).expanduser()
     check_free(path)
     content = gather(run, filter, show_query)
-    save(path, assemble(content))
-    notes = [*content["terms"]["notes"], content["left_out"]]
+    save(path, assemble(layouts.RULES, content))
+    notes = [*content["source_notes"], content["left_out"]]
     return Page(path, [note for note in notes if note])

@@ -4,20 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlfuzzy.mining.findings.short_list import short_list
+from sqlfuzzy.mining.findings.short_list import read_findings
 from sqlfuzzy.model.filters import RuleFilter
 from sqlfuzzy.model.html_table import html_table
 from sqlfuzzy.model.records import in_words
 from sqlfuzzy.model.terms import Item
-from sqlfuzzy.model.text import counted, percent
+from sqlfuzzy.model.text import counted, measure
 from sqlfuzzy.report.explorer import charts
-from sqlfuzzy.report.explorer.figures import Figure, figures, label
-from sqlfuzzy.report.explorer.survey import is_sparse, survey
+from sqlfuzzy.report.explorer.figures import Figure, figures
+from sqlfuzzy.report.explorer.measures import roles
+from sqlfuzzy.report.explorer.survey import survey
+from sqlfuzzy.report.explorer.wording import is_sparse, label
 from sqlfuzzy.store.reading import read_rules
 from sqlfuzzy.store.run import StoredRun
 
 MAX_POINTS = 5000
-_MEASURES = ("support", "confidence", "lift")
 _COUNTS = {"rule_count": "rule", "itemset_count": "itemset", "rows": "row"}
 
 
@@ -46,14 +47,18 @@ class Chart:
 
 
 def run_table(run: StoredRun) -> str:
-    """Returns the short list as an HTML table."""
-    rows = []
-    for rule in short_list(run):
-        shares = map(percent, (rule.support, rule.confidence, rule.base_rate))
-        rows.append((rule.rule, in_words(rule.antecedent), in_words(rule.consequent), *shares, rule.lift))
+    """Returns the short list as an HTML table, with its notes and cautions."""
+    findings, notes = read_findings(run)
+    leading = roles(run)
+    columns = ["rule", "if", "then", *(name.replace("_", " ") for name in leading)]
+    rows = [
+        [rule.rule, in_words(rule.antecedent), rule.conclusion, *(measure(name, rule.measures[name]) for name in leading)]
+        for rule in findings
+    ]
+    cautions = [f"Rule {rule.rule}: {rule.caution}" for rule in findings if rule.caution]
     counts = ", ".join(counted(getattr(run.manifest, key), noun) for key, noun in _COUNTS.items())
     caption = f"Run {run.entry.name}: {counts}. {'Its short list:' if rows else 'Its short list is empty.'}"
-    return html_table(("rule", "if", "then", "support", "confidence", "base rate", "lift"), rows, caption)
+    return html_table(columns, rows, caption, [*cautions, *notes])
 
 
 def plot_terms(run: StoredRun, columns: Sequence[str] = ()) -> Chart:
@@ -65,18 +70,19 @@ def plot_terms(run: StoredRun, columns: Sequence[str] = ()) -> Chart:
 
 def plot_rules(run: StoredRun, filter: RuleFilter) -> Chart:
     filter = replace(filter, limit=MAX_POINTS) if filter.limit is None else filter
+    leading = roles(run)
     points = [
         {
             "rule": rule.rule,
             "sentence": f"{_side(run, rule.antecedent)} ⇒ {_side(run, rule.consequent)}",
-            **{name: rule.measures[name] for name in _MEASURES},
+            **{name: rule.measures[name] for name in leading},
         }
         for rule in read_rules(run, filter)
     ]
-    spec = charts.rules_plot(*([point[name] for point in points] for name in _MEASURES))
+    spec = charts.rules_plot(leading, {name: [point[name] for point in points] for name in leading})
     title = f"{len(points):,} of {run.manifest.rule_count:,} rules"
     if len(points) == filter.limit:
-        title += f", the best by {filter.sort or 'lift'}"
+        title += f", the best by {filter.sort or leading.strength}"
     return Chart(_standalone({**spec, "title": title, "data": {"values": points[::-1]}}))
 
 

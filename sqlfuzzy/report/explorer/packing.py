@@ -1,7 +1,6 @@
 """Rules as columns of numbers, which a browser reads much faster than as many objects."""
 
 import struct
-from array import array
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from math import inf, nan
@@ -10,6 +9,7 @@ from typing import Any
 from sqlfuzzy.model.filters import ItemsetFilter
 from sqlfuzzy.model.records import Rule
 from sqlfuzzy.model.terms import Item
+from sqlfuzzy.report.explorer.measures import is_mean
 from sqlfuzzy.store.measures import UNBOUNDED
 from sqlfuzzy.store.reading import read_itemsets
 from sqlfuzzy.store.run import StoredRun
@@ -44,7 +44,7 @@ class Packed:
         measures = {}
         for name in self.run.measures:
             missing = inf if name in UNBOUNDED else nan
-            measures[name] = _encoded("f", [missing if value is None else value for value in self.measure(name)])
+            measures[name] = _encoded("d", [missing if value is None else value for value in self.measure(name)])
         return {
             "rules": {name: _encoded("i", values) for name, values in columns.items()},
             "measures": measures,
@@ -54,7 +54,7 @@ class Packed:
 
     def _supports(self) -> list[float | None]:
         supports: list[float | None] = [None] * len(self.places)
-        if self.rules:
+        if self.rules and not is_mean(self.run):
             min_support = min(max(min(self.measure("support")), 0), 1)
             wanted = ItemsetFilter(min_support=min_support, max_length=max(map(len, self.places)), sort="itemset")
             for each in read_itemsets(self.run, wanted):
@@ -80,5 +80,5 @@ def _with_simpler(left: Numbers, right: Numbers) -> Iterator[Numbers]:
 
 
 def _encoded(kind: str, values: list[Any]) -> str:
-    """Returns little-endian 4-byte numbers in base64. `array` turns an overflow into infinity; `struct` fails."""
-    return b64encode(struct.pack(f"<{len(values)}{kind}", *array(kind, values))).decode()
+    """Returns little-endian numbers in base64. `kind` is their code in `struct`."""
+    return b64encode(struct.pack(f"<{len(values)}{kind}", *values)).decode()

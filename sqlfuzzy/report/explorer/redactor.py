@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from sqlfuzzy.engines.render import literal
-from sqlfuzzy.report.explorer.survey import is_sparse
+from sqlfuzzy.report.explorer.wording import is_sparse
 from sqlfuzzy.store.run import StoredRun
 
 MAX_STATEMENT_LENGTH = 6000

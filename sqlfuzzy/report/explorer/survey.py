@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from math import isfinite
 
 from sqlfuzzy.analysis.ranges import Plain, ranges_in
 from sqlfuzzy.datasets.dataset import SourceUnavailableError
-from sqlfuzzy.datasets.kinds import kind_of, open_dataset
+from sqlfuzzy.datasets.kinds import open_dataset
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model.chunks import chunks
-from sqlfuzzy.model.terms import Item
+from sqlfuzzy.model.terms import MEAN, Item
+from sqlfuzzy.report.explorer.bins import MIN_ROWS
 from sqlfuzzy.report.explorer.histograms import Histogram, histograms
+from sqlfuzzy.report.explorer.wording import is_presence, is_sparse
 from sqlfuzzy.store.run import StoredRun
 
-# A rarer category could single out a row, so it is not named unless the run found it frequent.
-MIN_ROWS = 5
 MAX_BARS = 25
 COLUMNS_PER_READ = 200
 
@@ -28,24 +27,8 @@ class Survey:
     source_unavailable: bool = False
 
 
-def is_sparse(run: StoredRun) -> bool:
-    """Tells whether a record holds only a few of a great many columns, as a basket does."""
-    return kind_of(run.settings).absence_is_a_value
-
-
-def is_presence(run: StoredRun, item: Item) -> bool:
-    """Tells whether the item says only that a record holds something, so that its term goes without saying."""
-    return item.term == "present" and is_sparse(run)
-
-
 def has_curves(run: StoredRun, terms: Iterable[Item]) -> bool:
     return any(item.definition.points and not is_presence(run, item) for item in terms)
-
-
-def break_points(terms: Iterable[Item]) -> list[float]:
-    """Returns the terms' finite break points in order, or [0] if there are none."""
-    each = ([x for x, _ in item.definition.points] or item.definition.arguments for item in terms)
-    return sorted({float(x) for xs in each for x in xs if isfinite(x)}) or [0.0]
 
 
 def survey(run: StoredRun, in_rules: Iterable[Item] = (), only: Iterable[Item] = ()) -> Survey:
@@ -55,15 +38,13 @@ def survey(run: StoredRun, in_rules: Iterable[Item] = (), only: Iterable[Item] =
     curves = {terms[0].o: terms for terms in surveyed.columns if has_curves(run, terms)}
     categories = [terms for terms in surveyed.columns if len(terms) <= 2 * MAX_BARS and terms[0].o not in curves]
     rare = [item for terms in categories for item in terms if item.item not in supports]
-    drawn = [item for terms in curves.values() for item in terms if item.item in supports]
-    fuzzy = [item for item in dict.fromkeys([*in_rules, *drawn]) if has_curves(run, [item])]
+    fuzzy = [item for item in in_rules if has_curves(run, [item]) and item.side != MEAN]
     wanted = {item.o: item for item in [*(terms[0] for terms in curves.values()), *rare, *fuzzy]}
     try:
         for places in chunks(sorted(wanted), COLUMNS_PER_READ):
             with open_dataset(run).read_unchanged(wanted[o] for o in places) as records:
                 values = records.values
-                breaks = {o: break_points(curves[o]) for o in places if o in curves}
-                surveyed.histograms |= histograms(run.db, values, run.weighted, breaks)
+                surveyed.histograms |= histograms(run, values, {o: curves[o] for o in places if o in curves})
                 surveyed.plain |= ranges_in(run, values, [item for item in fuzzy if item.o in places])
                 surveyed.supports |= _common_enough(run, values, [item for item in rare if item.o in places])
     except SourceUnavailableError:

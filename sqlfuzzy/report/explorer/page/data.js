@@ -1,5 +1,6 @@
-// The run's data. Rules are held as columns, and a rule is known by its place in them.
-const data = JSON.parse(document.getElementById("data").textContent);
+// The run's rules. They are held as columns, and a rule is known by its place in them.
+const { roles } = data;
+const groups = new Map(data.groups);
 
 function decoded(text, Type) {
   const binary = atob(text);
@@ -8,24 +9,24 @@ function decoded(text, Type) {
   return new Type(bytes.buffer);
 }
 
-function remembered(compute) {
-  const known = new Map();
-  return (key) => (known.has(key) ? known : known.set(key, compute(key))).get(key);
-}
-
+const isMeasure = (name) => Object.hasOwn(data.measures, name);
 const column = remembered((name) =>
-  name in data.measures ? decoded(data.measures[name], Float32Array) : decoded(data.rules[name], Int32Array));
+  isMeasure(name) ? decoded(data.measures[name], Float64Array) : decoded(data.rules[name], Int32Array));
 const ruleCount = column("rule").length;
 const conditions = (rule) => data.itemsets[column("antecedent")[rule]];
 const outcomes = (rule) => data.itemsets[column("consequent")[rule]];
+const itemsOf = (rule) => [...conditions(rule), ...outcomes(rule)];
 const ruleNumbered = (number) => column("rule").indexOf(number);
+const groupOf = (item) => groups.get(data.items[item].column);
 
 const itemsetPlaces = remembered(() => new Map(data.itemsets.map((items, place) => [items.join(), place])));
 const itemsetPlace = (items) => itemsetPlaces().get(items.toSorted((a, b) => a - b).join());
-const supportOf = (items) => (items.length ? data.supports[itemsetPlace(items)] : 1);
+const supportOf = (items) => data.supports[itemsetPlace(items)] ?? NaN;
 
 // The rule with these sides, or -1.
 function ruleWith(left, right) {
-  const [x, y, consequents] = [itemsetPlace(left), itemsetPlace(right), column("consequent")];
-  return column("antecedent").findIndex((place, rule) => place === x && consequents[rule] === y);
+  const antecedent = itemsetPlace(left);
+  const consequent = itemsetPlace(right);
+  const consequents = column("consequent");
+  return column("antecedent").findIndex((place, rule) => place === antecedent && consequents[rule] === consequent);
 }

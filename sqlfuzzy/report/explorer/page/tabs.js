@@ -1,49 +1,30 @@
-// The sections. Each is built when it is first shown, and the address names the section or the rule in view.
+// The tabs. A section is built when it is first shown, by the function that `builders` has for its id.
 const tabs = [...document.querySelectorAll("[role=tab]")];
 const sectionOf = (tab) => byId(tab.getAttribute("aria-controls"));
-const shownTab = () => tabs.find((tab) => tab.ariaSelected === "true");
-const unstarted = { findings: startFindings, rules: startRules, terms: startTerms };
+const builders = new Map();
 
-function startTerms() {
-  const observer = new IntersectionObserver((entries) => {
-    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-      observer.unobserve(target);
-      draw(target, data.charts.terms[target.dataset.figure].spec);
-    }
-  }, { rootMargin: "600px" });
-  for (const node of document.querySelectorAll("[data-figure]")) observer.observe(node);
-}
-
-function showTab(chosen) {
+followers.push((view) => {
+  const chosen = tabs.find((tab) => sectionOf(tab).id === view.get("show")) ?? tabs[0];
+  if (chosen.ariaSelected === "true") return;
   for (const tab of tabs) {
     tab.ariaSelected = tab === chosen;
     tab.tabIndex = tab === chosen ? 0 : -1;
     sectionOf(tab).hidden = tab !== chosen;
   }
   const { id } = sectionOf(chosen);
-  unstarted[id]?.();
-  delete unstarted[id];
+  builders.get(id)?.();
+  builders.delete(id);
   dispatchEvent(new Event("resize"));  // a hidden chart has no width to fit
-  history.replaceState(null, "", `#show=${id}`);
-}
-
-function followAddress() {
-  const asked = new URLSearchParams(location.hash.slice(1));
-  const rule = ruleNumbered(Number(asked.get("rule")));
-  showTab(tabs.find((tab) => sectionOf(tab).id === asked.get("show")) ?? shownTab() ?? tabs[0]);
-  if (rule >= 0) showRule(rule);
-}
+});
 
 tabs.forEach((tab, place) => {
-  tab.onclick = () => showTab(tab);
+  const neighbours = { ArrowLeft: place - 1, ArrowRight: (place + 1) % tabs.length, Home: 0, End: -1 };
+  tab.onclick = () => changeView({ show: sectionOf(tab).id });
   tab.onkeydown = (event) => {
-    const next = tabs.at({ ArrowLeft: place - 1, ArrowRight: (place + 1) % tabs.length, Home: 0, End: -1 }[event.key] ?? place);
-    if (next === tab) return;
+    if (!(event.key in neighbours) || event.altKey) return;
     event.preventDefault();
-    showTab(next);
+    const next = tabs.at(neighbours[event.key]);
+    next.click();
     next.focus();
   };
 });
-sheet.onclose = () => sheet.open || history.replaceState(null, "", `#show=${sectionOf(shownTab()).id}`);
-addEventListener("hashchange", followAddress);
-followAddress();

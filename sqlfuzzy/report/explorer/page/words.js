@@ -1,41 +1,58 @@
-// Numbers and rules as people read them. Text reaches the page only as text nodes.
-const byId = (id) => document.getElementById(id);
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
+// Numbers and rules as people read them.
 const whole = (number) => Math.round(number).toLocaleString("en");
-const percent = (share) => `${share >= 0.01 || !share ? (100 * share).toFixed(1) : (100 * share).toPrecision(2)}%`;
-const isShare = (name) => /(support|confidence|coverage|base_rate)$/.test(name);
-const measureName = (name) => name[0].toUpperCase() + name.slice(1).replace("_value", "-value").replaceAll("_", " ");
+const amount = (number) => number.toLocaleString("en",
+  { minimumFractionDigits: data.decimals, maximumFractionDigits: data.decimals, signDisplay: "negative" });
+const signed = (number, write) => (number < 0 ? "−" : "+") + write(Math.abs(number));
+const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-function measureText(name, rule) {
-  const value = column(name)[rule];
-  if (!Number.isFinite(value)) return value > 0 ? "∞" : "–";
-  if (isShare(name)) return percent(value);
-  if (name === "p_value" && value < 0.001) return value < 1e-30 ? "< 1e-30" : value.toExponential(0);
-  if (name === "count" || value >= 1000) return whole(value);
-  return name.endsWith("lift") ? value.toFixed(2) : value.toPrecision(3);
+// How to write each style of measure that measures.py names.
+const STYLES = {
+  share: (share) => `${share >= 0.01 || !share ? (100 * share).toFixed(1) : (100 * share).toPrecision(2)}%`,
+  ratio: (ratio) => (ratio >= 1000 ? whole(ratio) : ratio.toFixed(2)),
+  count: whole,
+  number: (number) => (number >= 1000 ? whole(number) : number.toPrecision(3)),
+  amount,
+  change: (change) => signed(change, amount),
+  chance(chance) {
+    if (chance < 1e-30) return "< 1e-30";
+    return chance < 0.001 ? chance.toExponential(0) : chance.toPrecision(3);
+  },
+};
+
+const measureName = (name) => (name === "rule" ? "Rule" : data.about[name].label);
+const isShare = (name) => data.about[name].style === "share";
+const measureText = (name, rule) => valueText(name, column(name)[rule]);
+
+function valueText(name, value) {
+  if (Number.isFinite(value)) return STYLES[data.about[name].style](value);
+  return value > 0 ? "∞" : "–";
 }
 
-function itemChip(number) {
-  const { column, term, text } = data.items[number];
-  const name = element("bdi", {}, column);
-  const parts = text === column ? [element("b", {}, name)] : [name, " is ", element("b", {}, element("bdi", {}, term))];
-  return element("span", { className: "item" }, ...parts);
+function itemChip(item) {
+  const { column, term, text } = data.items[item];
+  const bold = (words) => element("b", {}, isolated(words));
+  const chip = element("span", { className: "item" });
+  if (text === `${column} is ${term}`) chip.append(isolated(column), " is ", bold(term));
+  else chip.append(bold(text));
+  const group = groupOf(item);
+  if (group) {
+    chip.classList.add("group");
+    chip.title = `A group of level ${group.level}: ${group.holds}`;
+  }
+  return chip;
 }
 
-function rangeChip(number) {
-  const { ranges } = data.items[number];
-  return ranges ? element("bdi", { className: "item" }, ranges) : itemChip(number);
-}
+const chips = (items) => joined(items.map(itemChip), " and ");
 
-function sentence(rule, chip = itemChip) {
-  const side = (items) => items.flatMap((item, place) => (place ? [" and ", chip(item)] : [chip(item)]));
-  return ["If ", ...side(conditions(rule)), " then ", element("span", { className: "outcome" }, ...side(outcomes(rule)))];
+function sentence(rule) {
+  const outcome = element("span", { className: "outcome" });
+  if (data.isMean) {
+    const name = element("span", { className: "item" }, isolated(data.items[outcomes(rule)[0]].column));
+    outcome.append(name, ` averages ${measureText(roles.value, rule)}`);
+  } else {
+    outcome.append(...chips(outcomes(rule)));
+  }
+  return ["If ", ...chips(conditions(rule)), " then ", outcome];
 }
 
 function ruleText(rule) {
@@ -43,29 +60,23 @@ function ruleText(rule) {
   return `${side(conditions(rule))} ⇒ ${side(outcomes(rule))}`;
 }
 
-const hasRanges = (rule) => [...conditions(rule), ...outcomes(rule)].some((item) => data.items[item].ranges);
-
-function bars(rule) {
-  const bar = (name, className) => [
-    element("span", { className: "quiet" }, measureName(name).toLowerCase()),
-    element("div", { className: "track" }, element("i", { className, style: `width: ${100 * column(name)[rule]}%` })),
-    element(name === "confidence" ? "strong" : "span", { className: "number" }, measureText(name, rule)),
-  ];
-  return element("div", { className: "bars" }, ...bar("confidence", "confidence"), ...bar("base_rate", "base"));
-}
-
-function reach(rule) {
-  const text = (name) => measureText(name, rule);
-  const parts = [`${text("lift")}× the base rate`, `support ${text("support")} (${text("count")} ${data.counted})`];
-  if ("holdout_confidence" in data.measures) parts.push(`held-out confidence ${text("holdout_confidence")}`);
-  return parts.join(" · ");
+// A rule's own figures. Where a term is fuzzy they count rows in part, so they are no plain range's, and it says so.
+function ruleFigures(rule) {
+  const figure = (name) => `${measureName(name).toLowerCase()} ${measureText(name, rule)}`;
+  const met = whole(column("coverage")[rule] * data.total);
+  const who = data.weighted ? `${data.units} that weigh ${met}` : `${met} ${data.units}`;
+  const figures = [`${who} meet the condition${conditions(rule).length > 1 ? "s" : ""}`];
+  figures.push(...[roles.value, roles.base, roles.strength, roles.reach].map(figure));
+  if (isMeasure(`holdout_${roles.value}`)) figures.push(figure(`holdout_${roles.value}`));
+  const isFuzzy = itemsOf(rule).some((item) => data.items[item].meaning);
+  return (isFuzzy ? "Counted by degree: " : "") + figures.join(" · ");
 }
 
 function ruleLink(rule, prefix = "Rule ") {
   const number = column("rule")[rule];
   const onclick = (event) => {
     event.stopPropagation();
-    showRule(rule);
+    openRule(rule);
   };
   return element("button", { className: "link", ariaLabel: `Rule ${number}`, onclick }, prefix + number);
 }

@@ -1,0 +1,2 @@
+// The last script: every part is ready to follow the address.
+followAddress();

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 
-def html_table(columns: Sequence[str], rows: Iterable[Sequence[object]], caption: str, notes: Iterable[str] = ()) -> str:
+def html_table(
+    columns: Sequence[str], rows: Iterable[Sequence[object]], caption: str, notes: Iterable[str] = ()
+) -> str:
     """Returns a table with its caption above it and its notes below."""
     below = "".join(f"<p>{escape(note)}</p>" for note in notes)
     head = "".join(f"<th>{escape(name)}</th>" for name in columns)

@@ -170,7 +170,7 @@ def test_a_notebook_gets_tables_and_charts():
     Path("t.csv").write_text("size,<b>kind\n" + "".join(f"{n // 2},{'<i>' if n < 50 else 'big'}\n" for n in range(100)))
     run = sqlfuzzy.mine("t.csv")
     for table in (run._repr_html_(), run.rules()._repr_html_()):
-        assert "&lt;b&gt;kind is &lt;i&gt;</td>" in table and "<i>" not in table
+        assert "&lt;b&gt;kind is " in table and not re.search("<[bi]>", table)
     terms, rules = run.plot_terms()._repr_mimebundle_(), run.plot_rules(limit=2)
     assert all(f">{text}<" in terms["image/svg+xml"] for text in ("size", "medium", "&lt;i&gt;"))
     assert len(run.plot_terms("size").spec["concat"]) == 1

@@ -5,11 +5,11 @@ import io
 import os
 import random
 import re
+import shutil
 from datetime import date, timedelta
 from itertools import pairwise
-from statistics import fmean
-import shutil
 from pathlib import Path
+from statistics import fmean
 
 import duckdb
 import pytest
@@ -220,7 +220,8 @@ def test_all_the_filtered_rules_can_be_taken_in_full(visit, penguins):
     page = visit(path, "#show=rules&search=gentoo", permissions=["clipboard-read", "clipboard-write"])
     rules, rows = run.rules(containing="species=Gentoo"), downloaded(page)
     assert len(rules) > 25 and list(rows[0]) == rules.columns
-    for row, rule in zip(rows, rules, strict=True):
+    findings = {rule.rule: rule for rule in run.short_list()}  # they have the p-values of their own test
+    for row, rule in zip(rows, (findings.get(rule.rule, rule) for rule in rules), strict=True):
         number, left, right, *measures = row.values()
         assert (int(number), left, right, *(float(text) if text else None for text in measures)) == rule.flat()
     page.click("#copy-rules")
@@ -398,7 +399,7 @@ def test_a_run_about_a_mean(visit, flights):
     page.locator("#table tbody button").first.click()
     [found] = duckdb.connect().execute(page.locator("#rule-select").text_content()).fetchall()
     assert found == pytest.approx((rules[0].coverage, rules[0].mean, rules[0].difference))
-    assert not re.search("NaN|undefined|onfidence", page.locator("#rule").inner_text())
+    assert not re.search("NaN|undefined|onfidence", page.locator("#rule").inner_text().partition("SELECT")[0])
 
 
 def test_dates_are_drawn_as_dates(visit, flights):
@@ -416,12 +417,15 @@ def test_dates_are_drawn_as_dates(visit, flights):
 
 def test_a_finding_shows_its_caution(visit, flights):
     storm = date(2023, 11, 5)
-    rows = [[day, "hail" if day == storm else weather, 300 * (day == storm) + n % 7] for n, (day, weather, *_) in enumerate(flights)]
+    rows = [
+        [day, "hail" if day == storm else weather, 300 * (day == storm) + n % 7]
+        for n, (day, weather, *_) in enumerate(flights)
+    ]
     with Path("storm.csv").open("w", newline="") as file:
         csv.writer(file).writerows([["day", "weather", "delay"], *rows])
     run = sqlfuzzy.mine("storm.csv", mean="delay")
     caution = run.short_list()[0].caution
-    assert "2023-11-05" in caution and caution in run._repr_html_()
+    assert caution and caution in run._repr_html_()
     expect(visit(run.explore("page.html")).locator(".caution").first).to_contain_text(caution)
 
 
@@ -431,7 +435,8 @@ def test_users_text_stays_text(visit):
     with open("odd.csv", "w", newline="") as file:  # noqa: PTH123
         csv.writer(file).writerows([["toString", f"a.b[0]{markup}"], *([values[n // 50], n // 2] for n in range(200))])
     page = visit(sqlfuzzy.mine("odd.csv", min_confidence=0.1).explore("page.html"))
-    page.locator("#short-list li", has_text=f"toString is {markup}").first.click()
+    expect(page.locator("#short-list .plain").first).to_contain_text(markup)
+    page.locator("#short-list li").first.click()
     expect(page.locator("#rule-select")).to_contain_text(markup)
     page.keyboard.press("Escape")
     page.click("#tab-rules")

@@ -52,7 +52,12 @@ def run_table(run: StoredRun) -> str:
     leading = roles(run)
     columns = ["rule", "if", "then", *(name.replace("_", " ") for name in leading)]
     rows = [
-        [rule.rule, in_words(rule.antecedent), rule.conclusion, *(measure(name, rule.measures[name]) for name in leading)]
+        [
+            rule.rule,
+            in_words(rule.antecedent),
+            rule.conclusion,
+            *(measure(name, rule.measures[name]) for name in leading),
+        ]
         for rule in findings
     ]
     cautions = [f"Rule {rule.rule}: {rule.caution}" for rule in findings if rule.caution]

@@ -1,7 +1,7 @@
 // The table of rules, sorted and a page at a time. An order is a column's name, after "-" if it descends.
 const RULES_PER_PAGE = 25;
 const LOW_FIRST = ["rule", "p_value"];
-const DEFAULT_ORDER = data.isMean ? "rule" : `-${roles.strength}`;
+const DEFAULT_ORDER = `-${roles.strength}`;
 const sortedName = (order) => order.replace(/^-/, "");
 const shownMeasures = (view) => [...new Set([...LEADING, extraMeasure(view)])].filter(Boolean);
 

@@ -51,7 +51,7 @@ def test_only_one_of_two_columns_that_say_the_same_is_used(rng):
 
 
 def test_a_number_that_is_a_code_is_named(rng):
-    code = rng.choice(rng.choice(np.arange(10001, 99999), 39).tolist() + [60601], 8000)
+    code = rng.choice([*rng.integers(10001, 99999, 39), 60601], 8000)
     assert conditions(findings(table(rng, 8000, np.where(code == 60601, 0.6, 0.1), zip=code))) == ["zip is 60601"]
 
 

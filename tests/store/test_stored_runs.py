@@ -16,6 +16,8 @@ FORMATS = sorted(FIXTURES.glob("format-*"))
 def stored(request):
     """A database, and what the release that made it printed for each run."""
     database = Path(request.param.stem)
+    if database.suffix == ".duckdb" and duckdb.__version__.startswith("1."):
+        pytest.skip("it was written by DuckDB 2")
     database.write_bytes(gzip.decompress(request.param.read_bytes()))
     return database, json.loads(request.param.with_name("printed.json").read_text(encoding="utf-8"))
 

@@ -1,5 +1,7 @@
 """From a run's rules and its records to its findings. docs/findings.md gives the reasons."""
 
+from collections.abc import Sequence
+
 from sqlfuzzy.datasets.dataset import SourceUnavailableError
 from sqlfuzzy.datasets.kinds import open_dataset
 from sqlfuzzy.datasets.records import PRODUCT, DegreeRecords, Records, ValueRecords
@@ -35,8 +37,9 @@ class Finder:
         self.repeats = 1.0
         self.notes: list[str] = []
 
-    def short_list(self, length: int) -> ShortList:
-        contenders = find_contenders(self.run, self.store)
+    def short_list(self, length: int, incumbents: Sequence[Contender] = ()) -> ShortList:
+        """The findings. `incumbents` are those of the run before a refresh, which stay unless the data moved."""
+        contenders = list(dict.fromkeys([*find_contenders(self.run, self.store), *incumbents]))
         if not contenders:
             return ShortList((), (self._why_empty(None, 1.0),))
         moments, twins = self._measure(contenders)
@@ -49,9 +52,10 @@ class Finder:
         )
         fixes = set(self.run.manifest.fixes)
         selection.choose(
-            [rule for rule in clear if selection.earns_its_conditions(rule, len(self.items))],
+            [rule for rule in clear if rule in incumbents or selection.earns_its_conditions(rule, len(self.items))],
             length,
             is_fixed=lambda rule: (rule.left[0].column, rule.right.column) in fixes,
+            incumbents=incumbents,
         )
         for o in selection.plain_columns:
             self.notes.append(

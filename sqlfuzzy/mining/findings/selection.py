@@ -1,7 +1,7 @@
 """Chooses findings one at a time, each for what the earlier ones leave unexplained. It is forward regression."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import combinations
 from math import log, sqrt
 
@@ -17,6 +17,7 @@ MIN_SURPRISE_LEFT = 5.5  # of what a finding adds to the earlier ones
 MIN_EFFECT_LEFT = 0.3  # of its effect when read alone
 MAX_CORRELATION = 0.75  # with an earlier finding's antecedent
 MAX_CORRELATION_IN_SAME_COLUMNS = 0.25
+INCUMBENT_BONUS = 4.0  # on the score of a finding of the run that is being refreshed
 RESTATES = 0.95  # a correlation with the outcome
 
 
@@ -74,15 +75,24 @@ class Selection:
                 return False
         return True
 
-    def choose(self, contenders: list[Contender], length: int, is_fixed: Callable[[Contender], bool]) -> None:
-        """`is_fixed` tells whether a rule's column is known to fix its outcome."""
+    def choose(
+        self,
+        contenders: list[Contender],
+        length: int,
+        is_fixed: Callable[[Contender], bool],
+        incumbents: Collection[Contender],
+    ) -> None:
+        """`is_fixed` tells whether a rule's column is known to fix its outcome. `incumbents` are favoured."""
         self._set_topics(contenders)
         waiting = list(contenders)
         while len(self.chosen) < length:
             scores = {rule: score for rule in waiting if (score := self._score(rule)) > 0}
             if not scores:
                 break
-            best = max(scores, key=lambda rule: (round(scores[rule], 9), -rule.rule))
+            best = max(
+                scores,
+                key=lambda rule: (round(scores[rule] * (INCUMBENT_BONUS if rule in incumbents else 1), 9), -rule.rule),
+            )
             waiting = [rule for rule in scores if rule != best]
             if self.has_outcome and self._restates(best, is_fixed):
                 # It would leave nothing to explain, so the others are chosen as if its column were not there.

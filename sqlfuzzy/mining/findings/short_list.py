@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sqlfuzzy.datasets.kinds import open_dataset
 from sqlfuzzy.datasets.materialized import Materialized
@@ -16,6 +16,9 @@ from sqlfuzzy.model.records import Rule
 from sqlfuzzy.store.job import Job
 from sqlfuzzy.store.reading import read_rules
 from sqlfuzzy.store.run import StoredRun
+
+if TYPE_CHECKING:
+    from sqlfuzzy.mining.findings.contenders import Contender
 
 LENGTH = 10
 
@@ -43,7 +46,9 @@ def short_list(run: StoredRun, length: int = LENGTH) -> list[Rule]:
     return read_findings(run, length).rules
 
 
-def find_while_mining(job: Job, run: StoredRun, data: Materialized) -> ShortList:
+def find_while_mining(
+    job: Job, run: StoredRun, data: Materialized, incumbents: Sequence["Contender"] = ()
+) -> ShortList:
     from sqlfuzzy.mining.findings.finder import Finder
 
     def store(label: str, layout: Layout, select: Sql, indexes: Sequence[Sequence[Sql]]) -> Ident:
@@ -52,7 +57,7 @@ def find_while_mining(job: Job, run: StoredRun, data: Materialized) -> ShortList
             job.writer.index(table, columns)
         return table
 
-    return Finder(run, data.records, store).short_list(LENGTH)
+    return Finder(run, data.records, store).short_list(LENGTH, incumbents)
 
 
 def _find_later(run: StoredRun, length: int) -> ShortList:

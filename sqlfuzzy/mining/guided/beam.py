@@ -10,9 +10,8 @@ from sqlfuzzy.engines.render import Ident, Sql, numbered
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.store.job import Job
 
-MIN_BEAM, MAX_BEAM = 12, 400
-EXTENSIONS_OF_A_PREFIX = 30
-MAX_SINGLES = 3000
+MIN_BEAM, MAX_BEAM = 12, 200
+MAX_EXTENSIONS, MAX_EXTENSIONS_OF_A_PREFIX = 3000, 30  # that Python reads at one level
 MIN_INCREMENT = 2.0  # standard errors, by which a condition must move the outcome
 
 
@@ -93,7 +92,7 @@ class BeamSearch:
         self, beam: list[tuple[Item, ...]], rows: Ident | Sql, known: dict[tuple[Item, ...], Sums]
     ) -> list[Lead]:
         """The best ways to add an item to each prefix."""
-        limit = EXTENSIONS_OF_A_PREFIX if beam[0] else MAX_SINGLES
+        limit = min(MAX_EXTENSIONS_OF_A_PREFIX, MAX_EXTENSIONS // len(beam)) if beam[0] else MAX_EXTENSIONS
         context = {"rows": rows, "cells": self.cells, "variances": self._variances, "limit": limit}
         leads: dict[frozenset[Item], Lead] = {}
         for prefix, number, mass, squares, *outcomes in self.db.query("mining/guided/extensions", **context):

@@ -21,7 +21,7 @@ MAX_CONDITIONS = 3
 MAX_OUTCOMES = 12
 # The size of the sample, in cells, and its limits in records.
 SAMPLE_CELLS, MIN_SAMPLE, MAX_SAMPLE = 2_500_000, 10_000, 50_000
-JOINED_ROWS = 8_000_000  # at one level
+JOINED_ROWS, JOINS_OF_A_CELL = 6_000_000, 20  # at one level
 KEPT_BY_LENGTH = {1: 120, 2: 100, 3: 60}
 MAX_RARE_CAUSES = 20
 SAMPLE_FOR_COPIES = 5_000
@@ -73,16 +73,17 @@ def _leads(job: Job, data: Materialized, supports: Mapping[Item, float]) -> tupl
     conditions = _without_copies(job, data, conditions)
     max_rows = int(min(max(SAMPLE_CELLS / data.width, MIN_SAMPLE), MAX_SAMPLE))
     cells = data.cells(conditions, outcomes, max_rows, None if data.mean_item else outcomes[-1])
-    search = BeamSearch(job, cells, conditions, JOINED_ROWS)
+    search = BeamSearch(job, cells, conditions, min(JOINED_ROWS, JOINS_OF_A_CELL * cells.cell_count))
     leads = search.leads(cells.records, len(outcomes), depth, raising_only=raising_only)
     job.writer.drop(cells.records, cells.cells)
     return leads, outcomes
 
 
 def _without_copies(job: Job, data: Materialized, items: list[Item]) -> list[Item]:
-    """Leaves out columns that copy another, as minutes and their charge do. Those with fitted terms are checked first."""
-    fitted_first = sorted(items, key=lambda item: not item.definition.fitted)
-    ordered = dict.fromkeys(item.o for item in fitted_first if not item.definition.is_crisp)
+    """Leaves out columns that copy another, as minutes and their charge do."""
+    ordered = dict.fromkeys(item.o for item in items if not item.definition.is_crisp)
+    if len(ordered) > FEW_COLUMNS:  # then only those that are known to bear on the outcome
+        ordered = dict.fromkeys(item.o for item in items if item.definition.fitted)
     levels = level_items(items, list(ordered)[:FEW_COLUMNS]) if isinstance(data.degrees, Table) else {}
     if len(levels) < 2:
         return items

@@ -185,7 +185,10 @@ def _sides(found: Distribution, cut: Cut, ramp: Ramp, style: Style, edges: Edges
     else:
         names = f"{_spelled(last, style)} or less", f"above {_spelled(last, style)}"
         first = last + 1 if found.whole else last + (first - last) / 1e6
-    return [interval(names[0], -math.inf, last, edges), interval(names[1], first, math.inf, edges)]
+    below, above = interval(names[0], -math.inf, last, edges), interval(names[1], first, math.inf, edges)
+    if style == "count" and found.whole and cut.at == 1 and last == 0:  # "0 or less" would be an odd thing to say
+        below = interval("0", 0, 0, Edges())
+    return [below, above]
 
 
 def _band(found: Distribution, left: Cut, right: Cut, ramps: dict[Cut, Ramp], style: Style) -> list[Term]:

@@ -114,7 +114,7 @@ class Model:
     classes: tuple[ModelClass, ...]  # none for a number
     base: tuple[float, ...]  # for each score, the mean of the number or the rate of the class
     intercepts: tuple[float, ...]
-    weights: dict[int, tuple[float, ...]]  # by the rule's number
+    weights: tuple[tuple[float, ...], ...]  # for each rule, in order
     quality: Quality | None = None  # on rows that it did not see
 
 

@@ -1,0 +1,90 @@
+"""`fit`: makes a run whose rules, with their weights, are a model."""
+
+import numpy as np
+
+from sqlfuzzy.datasets.table.materialize import MaterializedTable, materialize
+from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.model.manifest import Manifest, Quality
+from sqlfuzzy.model.terms import Attribute, Item
+from sqlfuzzy.scoring.fitting.design import Design, Fit, unit_weight
+from sqlfuzzy.scoring.fitting.outcome import Outcome
+from sqlfuzzy.scoring.fitting.ramps import Ramps
+from sqlfuzzy.scoring.fitting.sample import draw, with_cells
+from sqlfuzzy.scoring.fitting.search import RuleSearch
+from sqlfuzzy.scoring.fitting.storing import store_model
+from sqlfuzzy.scoring.fitting.weights import solve
+from sqlfuzzy.scoring.quality import measure_on
+from sqlfuzzy.sources.relation import Relation
+from sqlfuzzy.store.catalog import Entry
+from sqlfuzzy.store.job import Job
+
+
+def fit(job: Job, relation: Relation, spec: list[Attribute] | None) -> Entry:
+    """Makes a whole run or, on any failure, none."""
+    try:
+        return job.writer.finish(_build(job, relation, spec))
+    except BaseException:
+        job.writer.abandon()
+        raise
+
+
+def _build(job: Job, relation: Relation, spec: list[Attribute] | None) -> Manifest:
+    db = job.db
+    with db.step("fuzzy materialization"):
+        data = materialize(job, relation, spec)
+    outcome = _outcome(job, data)
+    job.note(f"Fitting at most {job.settings.max_rules} rules to {data.size.rows:,} rows.")
+    # These statements name terms that were only tried, and are many, so the run's log leaves them out.
+    with db.step(None):
+        chosen, quality = _choose_rules(job, data, outcome, _automatic_columns(job, relation, spec))
+    job.progress("weights")
+    with db.step("weights"):
+        design = Design.over(data.records, outcome, chosen.antecedents, unit_weight(data.records, outcome))
+        chosen = solve(design, chosen).fit
+        if held := data.table.rows.held:
+            quality = measure_on(held.records(db), outcome, chosen)
+    with db.step("rules"):
+        return store_model(job, data, outcome, chosen, quality)
+
+
+def _outcome(job: Job, data: MaterializedTable) -> Outcome:
+    sums, total = data.table.sums, data.size.total
+    if data.mean_item:
+        return Outcome.of_number(data.mean_item, sums[data.mean_item.item] / total)
+    terms = [item for item in data.table.items if item.side in ("consequent", "none")]
+    rates = {item: sums[item.item] / total for item in terms if item.side == "consequent" and sums[item.item]}
+    if not rates:
+        raise InputError(f"No row has the target {job.settings.target}.")
+    if len(rates) == 1 and np.isclose(sum(rates.values()), 1.0, rtol=1e-12):
+        raise InputError(f"Every row has the target {job.settings.target}, and a model needs more than one class.")
+    return Outcome.of_terms(rates, terms)
+
+
+def _automatic_columns(job: Job, relation: Relation, spec: list[Attribute] | None) -> set[str]:
+    """The columns that may get ramps: those whose terms are left to the data, unless the terms must be sharp."""
+    if job.settings.crisp:
+        return set()
+    if spec is None:
+        return {column.name for column in relation.columns}
+    return {relation.column(attribute.source).name for attribute in spec if attribute.mode == "auto"}
+
+
+def _choose_rules(
+    job: Job, data: MaterializedTable, outcome: Outcome, automatic: set[str]
+) -> tuple[Fit, Quality | None]:
+    """The rules, with their weights on the sample, and the quality of the draft unless --holdout will measure it."""
+    conditions = [item for item in data.table.items if _may_be_a_condition(data, item)]
+    if not conditions:
+        return Fit([], outcome.start()), None
+    drawn = draw(job, data, outcome)
+    ramps = Ramps(data.table, drawn, automatic)
+    conditions = list(dict.fromkeys([*conditions, *ramps.first]))
+    search = RuleSearch(job, with_cells(job, data, drawn, conditions), outcome, conditions, ramps)
+    return search.run(job.settings.max_rules, with_draft=job.settings.holdout is None)
+
+
+def _may_be_a_condition(data: MaterializedTable, item: Item) -> bool:
+    """A category of a few rows is none, unless the table is so small that `mine` would find it frequent."""
+    support = data.table.sums[item.item] / data.size.total
+    is_rare = item.item in data.rare and support < data.default_min_support
+    return item.side == "antecedent" and support > 0 and not is_rare

@@ -22,6 +22,7 @@ _SHARE = Constraint(float, "a share above 0 and at most 1 (for a number of rows,
 _PART = Constraint(float, "a number above 0 and below 1", gt=0, lt=1)
 _TERMS = Constraint(int, "a whole number from 2 to 7", ge=2, le=7)
 _SEARCH = Constraint(str, "auto, exhaustive or guided", pattern="^(auto|exhaustive|guided)$")
+_DATE_ORDER = Constraint(str, "dmy or mdy", pattern="^(dmy|mdy)$")
 _THREADS = Constraint(int, "a whole number from 1 to 4096", ge=1, le=4096)
 
 
@@ -73,9 +74,13 @@ class Selection(Options):
     )
     quantity: str | None = option(TEXT, "COL", "The column with a line's quantity.")
     taxonomy: str | None = option(TEXT, "SOURCE", "A table or file of items and their ancestors.")
+    level: str | None = option(TEXT, "LEVEL", "Mine one level of --taxonomy: a column of it, or 0 for items, 1, 2, ...")
     basket_lines: bool = switch("SOURCE is a file with one basket on each line.")
     separator: str | None = option(TEXT, "TEXT", "What separates the items in a line, or in a cell of --item.")
     encoding: str | None = option(TEXT, "NAME", "The encoding of a text file, such as cp1251.  [default: detected]")
+    names: Sequence[str] = option(TEXTS, "COLS", "The file has no header, and these are its columns.")
+    missing: Sequence[str] = option(TEXTS, "TEXT", 'One more spelling of "no value". Repeatable.')
+    date_order: str | None = option(_DATE_ORDER, "ORDER", "dmy or mdy: how a file means a date such as 01/02/2024.")
     threads: int | None = option(_THREADS, "N", "Threads that DuckDB may use.")
     memory_limit: str | None = option(TEXT, "SIZE", "Memory that DuckDB may use, such as 4GB.")
 
@@ -83,6 +88,8 @@ class Selection(Options):
         super().__post_init__()
         if self.mean is not None and self.target is not None:
             raise InputError("Give --target or --mean, not both.")
+        if self.level is not None and self.taxonomy is None:
+            raise InputError("--level needs --taxonomy.")
         if self.mean is not None and self.of_baskets:
             raise InputError("--mean is for tables. For baskets, give --target ITEM.")
 

@@ -27,7 +27,7 @@ class DatabaseFile(Source):
         if self._workspace_file is None:
             return self._engine.open(self.path, self.schema, write=write, options=self._options)
         file = self._workspace_file
-        max_mode = file.prepare(self.data_file, create=create)
+        max_mode = file.prepare(self.data_file, [self.path], create=create)
         return self._engine.open(
             file.path, self.schema, write=write, source=self.path, options=self._options, max_mode=max_mode
         )

@@ -10,6 +10,7 @@ from sqlfuzzy.engines.registry import EMBEDDED, engine_of_connection, is_instanc
 from sqlfuzzy.model.database_files import engine_of_file
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.sources.embedded import BorrowedConnection, DatabaseFile
+from sqlfuzzy.sources.files.folders import Files, is_pattern
 from sqlfuzzy.sources.source import PathLike, Source
 
 _URL = re.compile(r"[\w+]+://")
@@ -17,7 +18,7 @@ _FILE_URL = re.compile(rf"(?:{'|'.join(EMBEDDED)})(?:\+pysqlite)?://(?:/(?P<path
 
 
 def locate(source: object, workspace: PathLike | None = None, schema: str | None = None) -> Source:
-    """Returns the source for a path, a URL, a connection, an Engine or a data frame."""
+    """Returns the source for a path, a URL, a connection, an Engine, a data frame or a list of baskets."""
     if isinstance(source, Source):
         if workspace is not None or schema is not None:
             raise InputError("Give schema and workspace to connect(), which has already opened this source.")
@@ -32,28 +33,29 @@ def locate(source: object, workspace: PathLike | None = None, schema: str | None
             return _file(Path(url["path"]), workspace, schema, options)
     if isinstance(source, os.PathLike) or (isinstance(source, str) and not _URL.match(source)):
         return _file(Path(source), workspace, schema, {})
-    database = _database(source, schema)
+    database = _database(source, schema if workspace is None else None)
     if database is None:
+        from sqlfuzzy.sources.basket_list import BasketList, is_basket_list
         from sqlfuzzy.sources.data_file import Frame
 
-        return Frame(source, workspace, schema)
-    if workspace is not None:
-        raise InputError("--workspace is for files. For a server or a connection, name a place with --schema.")
-    return database
+        return (BasketList if is_basket_list(source) else Frame)(source, workspace, schema)
+    if workspace is None:
+        return database
+    from sqlfuzzy.sources.server_copy import ServerCopy
+
+    return ServerCopy(database, workspace, schema)
 
 
 def _file(path: Path, workspace: PathLike | None, schema: str | None, options: Options) -> Source:
     path = path.expanduser()
     try:
-        engine = engine_of_file(path)
+        engine = None if is_pattern(path) and Files.of(path).paths else engine_of_file(path)
     except OSError as error:
         # It may be a mistyped URL, or a connection string whose password has spaces.
         shown = re.sub(r"(?is)(?<=..:).*(?=@)|(?:password|pwd)=.*", "***", str(path))
         raise InputError(f"Cannot read {shown}: {error.strerror}.") from None
     if engine is not None:
         return DatabaseFile(engine, path, workspace, schema, options)
-    if path.is_dir():
-        raise InputError(f"Cannot read {path}: Is a directory.")
     if options:
         raise InputError(f"{path} is not a database file, so its URL takes no options.")
     from sqlfuzzy.sources.data_file import DataFile

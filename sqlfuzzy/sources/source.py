@@ -2,12 +2,14 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, TypeVar
 
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.model.settings import Selection
+from sqlfuzzy.model.terms import Attribute
 from sqlfuzzy.sources.relation import Relation, filtered, query_relation, table_relation
 from sqlfuzzy.sources.workspace_file import WorkspaceFile
 from sqlfuzzy.store.swap import finish_broken_swaps
@@ -22,6 +24,7 @@ class Source(ABC):
     """A place with rows and runs. It holds no connection between calls, so a database file is not left locked."""
 
     data_file: str | None = None  # the file that holds the rows, if a workspace holds the runs
+    item_column: str | None = None  # set if the source can only be baskets
     verified_run_id: str | None = None  # a run that need not be looked up again while this connection is open
 
     def __init__(self, schema: str | None) -> None:
@@ -39,6 +42,9 @@ class Source(ABC):
         Without `uses`, any column may be read as text.
         """
         return work()
+
+    def choose_columns(self, selection: Selection, spec: Sequence[Attribute] | None) -> None:  # noqa: B027
+        """Tells a source that copies its rows which columns the next relation needs."""
 
     def keep(self) -> None:
         """Notes that a run is whole, so that a new workspace stays whatever fails next."""

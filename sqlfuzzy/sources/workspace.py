@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.engines.duckdb import DuckDatabase
@@ -27,9 +28,13 @@ class Workspace(Source):
     def _rows(self, db: Database, table: str | None) -> Relation:
         """Returns all the rows of the file, the sheet or the data frame."""
 
+    def _paths(self) -> list[Path]:
+        """Returns the files that hold the rows."""
+        return []
+
     def _connect(self, *, write: bool, create: bool) -> Database:
         if file := self._workspace_file:
-            max_mode = file.prepare(self.data_file, create=create)
+            max_mode = file.prepare(self.data_file, self._paths(), create=create)
             db = DuckDatabase.open(file.path, self.schema, write=write, max_mode=max_mode)
         elif self._memory or create:
             self._memory = self._memory or DuckDatabase.open(None, (), write=True)

@@ -2,6 +2,8 @@
 
 import os
 import stat
+from functools import reduce
+from operator import and_
 from pathlib import Path
 
 from sqlfuzzy.model.database_files import engine_of_file
@@ -18,12 +20,15 @@ class WorkspaceFile:
         self._engine = engine
         self._is_new = False
 
-    def prepare(self, data_file: str | None, *, create: bool) -> int | None:
-        """Raises unless the workspace may be opened, and returns the permissions that it may keep, or None for any."""
+    def prepare(self, data_file: str | None, paths: list[Path], *, create: bool) -> int | None:
+        """Raises unless the workspace may be opened, and returns the permissions that it may keep, or None for any.
+
+        `data_file` names the source, and `paths` are its files.
+        """
         self._is_new = not self.path.exists()
         if self._is_new and not create:
             raise InputError(
-                f"There is no run of {data_file or 'the data frame'}: {self.path} does not exist. Mine it first."
+                f"There is no run of {data_file or 'this source'}: {self.path} does not exist. Mine it first."
             )
         try:
             # Given a CSV, DuckDB would open a database in memory, and the run would be lost.
@@ -31,8 +36,8 @@ class WorkspaceFile:
             if is_other_file and (self._engine != "sqlite" or self.path.stat().st_size):  # SQLite's start out empty
                 title = _ENGINE_TITLES[self._engine]
                 raise InputError(f"{self.path} is not a {title} file. Name another file with --workspace.")
-            if create and data_file is not None:
-                return self._mode_for_readers_of(Path(data_file))
+            if create and paths:
+                return reduce(and_, (self._mode_for_readers_of(path.resolve()) for path in paths))
         except OSError as error:
             raise InputError(f"Cannot open {error.filename}: {error.strerror}.") from None
         return stat.S_IRWXU if self._is_new else None

@@ -51,7 +51,7 @@ def test_a_run_says_how_its_taxonomy_was_read(tmp_path):
 
 def test_only_the_last_ending_makes_a_file_one_of_baskets(tmp_path):
     (tmp_path / "survey.dat.csv").write_text("x,y\n" + "a,b\nc,d\n" * 3)
-    (tmp_path / "shop.v2.dat.gz").write_bytes(gzip.compress(b"x,y\n" + b"a,b\nc,d\n" * 3))
+    (tmp_path / "shop.v2.dat.gz").write_bytes(gzip.compress(b"a,y\n" + b"a,b\nc,d\n" * 3))
     assert [sqlfuzzy.mine(name).rows for name in ("survey.dat.csv", "shop.v2.dat.gz")] == [6, 7]
 
 

@@ -186,14 +186,15 @@ def test_file_names_are_not_patterns(name):
         ("\n,,\n", "t.csv is empty"),
         ("x,y\n", "no rows to mine in t.csv"),
         ("x,y\n1,2\n3,4,5\n6,7\n", "Line 3 of t.csv has 3 cells, but the header on line 1 has 2: '3,4,5'"),
-        ("x,y\n1,2\n3\n6,7\n", "Line 3 of t.csv has 1 cell,"),
+        ("x,y\n1,2\n6,7\nSource: us\n", "Line 4 of t.csv has 1 cell,"),
+        ("x,y,z\n1,2,3\n6,7", "The file may be cut off"),
         ("x,y,z\nr1,1,2,3\nr2,4,5,6\n", "Line 2 of t.csv has 4 cells"),
         ("x\n1,5\n2,5\n3,5\n", "Line 2 of t.csv has 2 cells"),
         ('x,y\n1,"a\n2,b\n', "Line 2 of t.csv has a quote that is not closed"),
         ("5.1,3.5,setosa\n4.9,3.0,setosa\n", "Line 1 of t.csv has values such as '5.1' where the names"),
         ("x\n1\n2\nabout 3\n4\n", "'x' of t.csv holds numbers, but has 'about 3' on line 4"),
         ("x,y\ncm,kg\n1,2\n3,4\n", "has 'cm' on line 2"),
-        ("x\n" + "".join(f"{n}\n?\n?\n" for n in range(12)), "has '?' on line 3"),
+        ("x\n" + "".join(f"{n}\nnil\nnil\n" for n in range(12)), "has 'nil' on line 3"),
         ("x;y\n1.234;a\n2.500;b\n", "'1.234' on line 2, where the separator may mark decimals or thousands"),
         ("x;y\n1,5;a\n2.5;b\n", "decimal comma, in '1,5' on line 2, and a decimal point, in '2.5' on line 3"),
         ("x\n$5\n€6\n", "mixes units: '$5' on line 2 and '€6' on line 3"),
@@ -485,7 +486,7 @@ def test_json_keeps_empty_rows_and_late_keys():
     path = save('{}\n{"x": 2.0, "tags": [1]}\n' + '{"x": 1}\n' * 3000 + '{"late": "a\\nb"}\n', "t.jsonl")
     relation, rows = read(path)
     assert kinds(relation) == {"x": "integer", "tags": "other", "late": "text"}
-    assert (len(rows), rows[0], rows[1], rows[-1]) == (3003, (None,) * 3, (2, "[1]", None), (None, None, "a\nb"))
+    assert (len(rows), rows[0], rows[1], rows[-1]) == (3003, (None,) * 3, (2, ["1"], None), (None, None, "a\nb"))
 
 
 @pytest.mark.parametrize(

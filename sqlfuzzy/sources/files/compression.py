@@ -15,6 +15,7 @@ HEAD_LINES = 50  # so that a wide file shows its rows as well as its header
 PIECES = 8
 PIECE_BYTES = 2_000
 _BLOCK_BYTES = 1024**2
+_BYTE_ORDER_MARKS = b"\xef\xbb\xbf\xff\xfe"
 _MAGIC = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh": "bz2", b"\xfd7zXZ\0": "lzma", b"PK\3\4": "zip"}
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 _SUFFIXES = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".zip")
@@ -71,6 +72,20 @@ def read_bytes(path: Path) -> bytes:
                     f"{MAX_BYTES // 1024**3} GB for that. Save it as Parquet, or as a plain CSV in UTF-8."
                 )
     return bytes(data)
+
+
+def read_head(path: Path) -> str:
+    """The first whole lines of the file, to tell its format by. Only its ASCII characters are right in every encoding."""
+    with opened(path) as (file, _):
+        head = file.read(HEAD_BYTES) + file.readline(_BLOCK_BYTES)
+    return head.replace(b"\0", b"").lstrip(_BYTE_ORDER_MARKS).decode("ascii", errors="backslashreplace")
+
+
+def is_arff(path: Path) -> bool:
+    """Whether the file is Weka's or KEEL's, by its suffix or by its first line that is no comment."""
+    lines = (line.strip() for line in read_head(path).splitlines())
+    first = next((line for line in lines if line and not line.startswith("%")), "")
+    return inner_suffix(path) == ".arff" or first.lower().split()[:1] == ["@relation"]
 
 
 def read_sample(path: Path) -> tuple[bytes, list[str], str | None]:

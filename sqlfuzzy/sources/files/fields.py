@@ -2,27 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from sqlfuzzy.model.columns import Column, Kind
-from sqlfuzzy.sources.files.survey import DATE_KINDS, NUMBER_KINDS, Group, Survey
+from sqlfuzzy.sources.files.origin import Origin
+from sqlfuzzy.sources.files.survey import DATE_KINDS, MAX_VALUES, NUMBER_KINDS, Group, Survey
 
 FEW_VALUES = 10  # so few values are mined as categories, whatever their type
 MAX_STRAY_SHARE = 0.1  # with more cells of another kind, a column is text
-MAX_PLACEHOLDERS = 3  # different words, such as "?", that may stand for a missing number
+MAX_PLACEHOLDERS = 3  # different words, such as "none", that may stand for a missing number
+_MONTHS = 12
 _CORRECT_IT = "Correct or empty that cell"
-
-
-class Origin(NamedTuple):
-    """The file, as messages name it."""
-
-    name: str
-    delimiter: str | None = None  # None in sheets and JSON, whose own numbers have a decimal point
-    unit: str = "line"
-
-    def quote(self, text: str, line: int | None = None) -> str:
-        quoted = repr(text if len(text) <= 60 else text[:60] + "…")
-        return f"{quoted} on {self.unit} {line:,}" if line else quoted
 
 
 @dataclass(frozen=True)
@@ -34,6 +23,7 @@ class Field:
     place: int  # from 1
     kind: Kind = "text"
     empty: bool = False
+    is_list: bool = False  # its cells are JSON arrays of plain values
     long: bool = False  # integers that may not fit in 64 bits
     mark: str = "."
     decorated: bool = False
@@ -86,6 +76,9 @@ def choose_fields(origin: Origin, names: Sequence[str], surveys: Sequence[Survey
             fields.append(replace(field, kind="time", formats=tuple(column.format)))
         else:
             fields.append(_text(field, column))
+        if column.error and fields[-1].kind != "text" and not fields[-1].note:
+            note = f"{name}: error cells, such as {field.quote(column.error['yes'])}, are read as missing."
+            fields[-1] = replace(fields[-1], note=note)
     return fields
 
 
@@ -129,14 +122,48 @@ def _dates(field: Field, column: Survey) -> Field:
         return field.refused(problem, _CORRECT_IT, *column.impossible.values())
     if "%1" in days and "%2" in days:
         return field.refused("has the day first in {}, but second in {}", fix, days["%1"], days["%2"])
-    if days.keys() == {"either"}:
-        problem = "has dates such as {}, and none shows whether the day or the month comes first"
-        return field.refused(problem, fix, days["either"], unsure=True)
-    day, month = ("%1", "%2") if "%1" in days else ("%2", "%1")
+    day: str | None = next((place for place in ("%1", "%2") if place in days), None)
+    if order := field.origin.options.date_order:
+        stated = "%1" if order == "dmy" else "%2"
+        if day and day != stated:
+            return field.refused(f"has {{}}, which does not fit --date-order {order}", fix, days[day])
+        day = stated
+    if days and day is None:
+        day = _place_of_first_days(column)
+        if day is None:
+            problem = "has dates such as {}, and none shows whether the day or the month comes first"
+            return field.refused(problem, "Give --date-order dmy or mdy", days["either"], unsure=True)
+        note = (
+            f"{field.name}: each date is read as the first of a month. If they are days of January, see --date-order."
+        )
+        field = replace(field, note=note, unsure=True)
+    day, month = ("%1", "%2") if day == "%1" else ("%2", "%1")
     formats = [each.replace(day, "%d").replace(month, "%m") for each in column.format]
     # Two-digit years are tried first, as %Y would take the 24 of 1/2/24 for the year 24.
     formats.sort(key=lambda each: ("%y" not in each, each != "ISO"))
     return replace(field, kind="timestamp" if "timestamp" in column.kind else "date", formats=tuple(formats))
+
+
+def _place_of_first_days(column: Survey) -> str | None:
+    """Returns the place that is 1 in every date, if they are the months of a whole year or of several years."""
+    is_whole_year = column.day["either"].distinct == _MONTHS and "timestamp" not in column.kind
+    if len(column.not_first) != 1 or not (len(column.year) > 1 or is_whole_year):
+        return None
+    return "%2" if "%1" in column.not_first else "%1"
+
+
+def _refused_for_strays(field: Field, what: str, strays: list[Group]) -> Field:
+    """Returns the field refused for cells of another kind. It names several, so that one pass can mend them all."""
+    first = strays[0].example
+    count = sum(group.size for group in strays)
+    if count == 1:
+        fix = "Correct that cell, give it to --missing if it means no value"
+        return field.refused(f"holds {what}, but has {{}}", fix, *strays)
+    others = sorted({value for group in strays for value in group.values} - {first})[:MAX_VALUES]
+    examples = f", such as {', '.join(map(field.origin.quote, others))}" if others else ""
+    more = f" and {count - 1:,} more of that kind{examples}".replace("{", "{{").replace("}", "}}")
+    fix = "Correct those cells, give each spelling of no value to --missing"
+    return field.refused(f"holds {what}, but has {{}}{more}", fix, *strays)
 
 
 def _text(field: Field, column: Survey) -> Field:
@@ -150,7 +177,7 @@ def _text(field: Field, column: Survey) -> Field:
         are_rare = strays <= max(1, total * MAX_STRAY_SHARE) and strays < total / 2
         are_placeholders = others.keys() == {"word"} and others["word"].distinct <= MAX_PLACEHOLDERS
         if are_rare or (are_placeholders and column.distinct() - others["word"].distinct > FEW_VALUES):
-            return field.refused(f"holds {what}, but has {{}}", _CORRECT_IT, *others.values())
+            return _refused_for_strays(field, what, list(others.values()))
     example = field.quote(next(iter(column.others(*NUMBER_KINDS).values())))
     has_many_values = column.distinct() > min(FEW_VALUES, total / 2)
     if column.size(*NUMBER_KINDS, "code", "measure") >= total / 2 and (column.size(*NUMBER_KINDS) or has_many_values):

@@ -8,8 +8,10 @@ from itertools import pairwise
 
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.model.errors import InputError
-from sqlfuzzy.sources.files.fields import Field, Origin
-from sqlfuzzy.sources.files.survey import DATE_KINDS, NUMBER_KINDS, Line, survey_lines
+from sqlfuzzy.sources.files.fields import Field
+from sqlfuzzy.sources.files.first_line import is_basket, is_record
+from sqlfuzzy.sources.files.origin import Origin
+from sqlfuzzy.sources.files.survey import DATE_KINDS, NUMBER_KINDS, Line, as_rows, survey
 
 TOP_ROWS = 100  # the header is sought in these
 MAX_DETAIL_ROWS = 20
@@ -58,7 +60,24 @@ def _kinds(db: Database, cells: Sequence[str]) -> list[str]:
     """The kind of each cell. Plain names need no query."""
     if not any(re.search(r"^\W*\d|\d{4}", cell) for cell in cells):
         return ["word"] * len(cells)
-    return [next(iter(column.kind), "missing") for column in survey_lines(db, [Line(0, list(cells))], len(cells))]
+    columns = survey(db, as_rows(db, [Line(0, list(cells))]), len(cells))
+    return [next(iter(column.kind), "missing") for column in columns]
+
+
+def named_header(origin: Origin, top: list[Line]) -> tuple[Line, int, bool]:
+    """Returns --names as a header, the index of the table's first line, and whether that line holds those names."""
+    names = list(origin.options.names)
+    widest = max(line.width for line in top)
+    cell_count = Counter(len(line.cells) for line in top).most_common(1)[0][0]
+    if not min(widest, cell_count) <= len(names) <= max(len(line.cells) for line in top):
+        raise InputError(f"--names gives {len(names)} names, but the rows of {origin.name} have {widest} cells.")
+    # Lone cells above rows that are all whole are a title or comments.
+    at = next((at for at, line in enumerate(top) if len(line.cells) > 1), 0)
+    if any(len(line.cells) < len(names) for line in top[at:]):
+        at = 0
+    first = top[at]
+    has_header = [cell.casefold() for cell in first.cells[: first.width]] == [name.casefold() for name in names]
+    return Line(first.number, names), at, has_header
 
 
 def column_names(origin: Origin, headings: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -79,18 +98,34 @@ def column_names(origin: Origin, headings: Sequence[str]) -> tuple[list[str], li
     return list(names.values()), notes
 
 
-def check_header(db: Database, origin: Origin, header: Line, fields: Sequence[Field]) -> list[str]:
+def check_header(
+    db: Database, origin: Origin, header: Line, below: Sequence[Line], fields: Sequence[Field]
+) -> list[str]:
     """Refuses a header that is a row of data. Years and series such as 0, 1, 2 may be names: returns a note on them."""
+    place = f"{origin.unit.capitalize()} {header.number} of {origin.name}"
+    advice = "If there is no header, name the columns with --names."
+    if origin.delimiter:
+        advice += " If each line is a basket, add --basket-lines."
     headings = [header.cells[field.place - 1] for field in fields if field.kind != "text" and not field.empty]
+    if headings and not header.cells[0] and fields[0].kind == "integer" and header.filled == header.width - 1:
+        headings.append("index")  # that of a data frame has no name, but the other columns do
+    headings = [heading for heading in headings if heading not in ("", "?", "NA", *origin.options.missing)]
+    if not headings:
+        rows = [line.cells for line in below]
+        if is_record(header.cells, rows) or is_basket(header.cells, rows):
+            raise InputError(
+                f"{place} is no header, but data like the lines below it: "
+                f"{origin.quote(', '.join(filter(None, header.cells)))}. {advice}"
+            )
+        return []
     kinds = set(_kinds(db, headings))
     are_dates_over_numbers = kinds <= _MOMENT_KINDS and not any(field.formats for field in fields)
-    if not kinds or not kinds <= _VALUE_KINDS or are_dates_over_numbers:
+    if not kinds <= _VALUE_KINDS or are_dates_over_numbers:
         return []
-    place = f"{origin.unit.capitalize()} {header.number} of {origin.name}"
-    if kinds == {"integer"}:
+    if kinds == {"integer"} and len({len(line.cells) for line in below}) == 1:
         numbers = list(map(int, headings))
         steps = {right - left for left, right in pairwise(numbers)}
         are_series = len(steps) == 1 and min(steps) > 0 and (len(numbers) > 2 or numbers[0] == 0)
         if are_series or all(1800 <= number <= 2200 for number in numbers):
             return [f"{place} is read as the header, though it has numbers such as {headings[0]}."]
-    raise InputError(f"{place} has values such as {headings[0]!r} where the names of the columns belong. Add a header.")
+    raise InputError(f"{place} has values such as {headings[0]!r} where the names of the columns belong. {advice}")

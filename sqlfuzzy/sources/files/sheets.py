@@ -12,7 +12,7 @@ from sqlfuzzy.engines.database import Database
 from sqlfuzzy.model import names
 from sqlfuzzy.model.errors import InputError, listing
 from sqlfuzzy.sources.files.compression import read_bytes
-from sqlfuzzy.sources.files.fields import Origin
+from sqlfuzzy.sources.files.origin import Origin, ReadOptions
 from sqlfuzzy.sources.files.survey import Line, cell_text
 from sqlfuzzy.sources.files.table import Table
 from sqlfuzzy.sources.relation import Relation
@@ -21,7 +21,7 @@ from sqlfuzzy.sources.relation import Relation
 _MAX_ID = 1e21
 
 
-def read_sheet(db: Database, path: Path, label: str, table: str | None) -> Relation:
+def read_sheet(db: Database, path: Path, label: str, table: str | None, options: ReadOptions) -> Relation:
     """A copy of the sheet named `table`, or of the only sheet with data."""
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path))) as book:
@@ -30,7 +30,7 @@ def read_sheet(db: Database, path: Path, label: str, table: str | None) -> Relat
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     except CalamineError as error:
         raise InputError(f"Cannot read {path.name} as a workbook: {error}.") from None
-    origin = Origin(f"{path.name} (sheet {name})", unit="row")
+    origin = Origin(f"{path.name} (sheet {name})", unit="row", options=options)
     # The rows start at the top of the sheet, however far down its first value is.
     rows: Iterable[Iterable[object]] = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
     relation = Table(db, origin, (Line(n, list(map(_text, row))) for n, row in enumerate(rows, 1))).copy(label)

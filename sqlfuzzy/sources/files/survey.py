@@ -1,6 +1,6 @@
 """Hands the cells of a file to DuckDB, which counts how those of each column are written."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from sqlfuzzy.model.errors import InputError
 
 NUMBER_KINDS = ("integer", "long", "number")
 DATE_KINDS = ("date", "timestamp")
+MAX_VALUES = 5
 _BATCH_ROWS = 2_000
 
 
@@ -43,6 +44,7 @@ class Group(NamedTuple):
     distinct: int
     line: int | None
     example: str
+    values: list[str]  # a few of the different ones
 
 
 class Survey:
@@ -58,6 +60,9 @@ class Survey:
         self.decorated: dict[str, Group] = {}  # numbers with a unit, groups of thousands or a typographic minus
         self.format: dict[str, Group] = {}  # "ISO", or for strptime with %1 and %2 as day and month in either order
         self.day: dict[str, Group] = {}  # where such a date must have its day: "%1", "%2" or "either"
+        self.not_first: dict[str, Group] = {}  # where a date with "either" has a number other than 1: "%1" or "%2"
+        self.year: dict[str, Group] = {}  # of such a date
+        self.error: dict[str, Group] = {}  # a spreadsheet's error, such as #DIV/0!
         self.impossible: dict[str, Group] = {}  # dates such as 30 February
 
     def holds_only(self, *kinds: str) -> bool:
@@ -84,12 +89,13 @@ def cell_text(value: object) -> str:
     return "" if value is None else str(value).strip().encode(errors="replace").decode()
 
 
-def survey(db: Database, rows: Sql, width: int) -> list[Survey]:
+def survey(db: Database, rows: Sql, width: int, missing: Sequence[str] = ()) -> list[Survey]:
     """A survey of each column of `rows`, a relation with a `line` and a list of `cells`."""
     surveys = [Survey() for _ in range(width)]
-    groups = db.query("sources/files/survey", rows=rows, width=width, thorough=False)
+    context = {"rows": rows, "width": width, "missing": missing, "max_values": MAX_VALUES}
+    groups = db.query("sources/files/survey", thorough=False, **context)
     if any(trait == "kind=unknown" for _, trait, *_ in groups):
-        groups = db.query("sources/files/survey", rows=rows, width=width, thorough=True)
+        groups = db.query("sources/files/survey", thorough=True, **context)
     for place, trait, *group in groups:
         name, _, value = trait.partition("=")
         getattr(surveys[place - 1], name)[value] = Group(*group)
@@ -114,5 +120,6 @@ def load(db: Database, name: str, lines: Iterator[Line]) -> tuple[Sql, Line]:
     return db.render.spell(table), last
 
 
-def survey_lines(db: Database, lines: list[Line], width: int) -> list[Survey]:
-    return survey(db, db.render.sql.subquery(_select(db, lines)), width)
+def as_rows(db: Database, lines: list[Line]) -> Sql:
+    """Returns a few lines as a relation with the columns `line` and `cells`."""
+    return db.render.sql.subquery(_select(db, lines))

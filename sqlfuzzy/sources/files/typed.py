@@ -12,8 +12,10 @@ import duckdb
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.engines.duckdb import DuckDatabase
 from sqlfuzzy.engines.render import Ident
-from sqlfuzzy.model.errors import DatabaseError, InputError
-from sqlfuzzy.sources.files.fields import FEW_VALUES, Origin, choose_fields
+from sqlfuzzy.model.errors import DatabaseError, InputError, listing
+from sqlfuzzy.sources.files.fields import FEW_VALUES, choose_fields
+from sqlfuzzy.sources.files.folders import Files
+from sqlfuzzy.sources.files.origin import Origin
 from sqlfuzzy.sources.files.survey import NUMBER_KINDS, survey
 from sqlfuzzy.sources.relation import Relation
 
@@ -26,16 +28,23 @@ _FRAMES = {
 }
 
 
-def read_parquet(db: Database, path: Path, label: str) -> Relation:
-    """The file where it is. A column of integers that DuckDB would round cannot be mined."""
-    pattern = glob.escape(str(path))
-    sql = db.render("sources/files/parquet", path=pattern)
+def read_parquet(db: Database, files: Files) -> Relation:
+    """Returns the files where they are. A column of integers that DuckDB would round cannot be mined."""
+    paths = [glob.escape(str(path)) for path in files.paths]
+    sql = db.render("sources/files/parquet", paths=paths, partitioned=any(map(files.partitions, files.paths)))
     try:
-        rounded = db.query("sources/files/long_decimals", path=pattern)
-        columns = [replace(each, kind="other") if (each.name,) in rounded else each for each in db.describe(sql)]
-        return _with_text_notes(db, Relation(label, sql, columns))
+        names = db.query("sources/files/parquet_columns", paths=paths)
+        rounded = {name for name, is_rounded, _ in names if is_rounded}
+        columns = [replace(each, kind="other") if each.name in rounded else each for each in db.describe(sql)]
+        relation = _with_text_notes(db, Relation(files.label, sql, columns))
     except (DatabaseError, InputError) as error:
-        raise InputError(f"Cannot read {path.name} as Parquet: {error}") from None
+        raise InputError(f"Cannot read {files.name} as Parquet: {error}") from None
+    if uneven := [f"{name!r} (in {Path(file).name})" for name, _, file in names if file]:
+        raise InputError(
+            f"The files of {files.name} are not one table, as only some of them have {listing(uneven)}. "
+            "Name those of one table with a pattern in quotes."
+        )
+    return relation
 
 
 def as_frame(source: Any) -> object:
@@ -51,7 +60,8 @@ def as_frame(source: Any) -> object:
             return _from_pandas(source, module)
         return source.read_all() if kind.__name__ == "RecordBatchReader" else source
     raise InputError(
-        f"Cannot mine a {type(source).__name__}. Give a file, a URL, a connection, or a pandas, Polars or Arrow table."
+        f"Cannot mine a {type(source).__name__}. Give a file, a URL, a connection, a pandas, Polars or Arrow table, "
+        "or a list of baskets that are each a list of items."
     )
 
 
@@ -59,14 +69,31 @@ def _from_pandas(frame: Any, pandas: Any) -> object:
     # An index with a name is data, as after set_index or groupby.
     levels = [name for name in frame.index.names if name and name not in frame]
     frame = frame.reset_index(level=levels) if levels else frame.copy(deep=False)
-    # DuckDB would type a column of Python numbers from a sample. Integers past 64 bits stay exact as text.
     for at, (_, column) in enumerate(frame.items()):
-        holds = pandas.api.types.infer_dtype(column) if column.dtype == object else None
-        if holds == "mixed-integer-float":
-            frame.isetitem(at, pandas.to_numeric(column))
-        elif holds in ("integer", "integer-na"):
-            frame.isetitem(at, column.astype("Int64" if column.dropna().abs().max() < 2**63 else "string"))
+        readable = _readable(column, pandas)
+        if readable is not column:
+            frame.isetitem(at, readable)
     return frame
+
+
+def _readable(column: Any, pandas: Any) -> Any:
+    """Returns a pandas column with a type that DuckDB reads exactly."""
+    if isinstance(column.dtype, pandas.SparseDtype):
+        column = column.sparse.to_dense()
+    if isinstance(column.dtype, pandas.CategoricalDtype) and column.cat.categories.inferred_type != "string":
+        column = column.astype(object)  # such as the intervals of pd.cut
+    if isinstance(column.dtype, pandas.PeriodDtype):
+        return column.dt.to_timestamp()
+    is_untyped = column.dtype == object or isinstance(column.dtype, pandas.IntervalDtype) or column.dtype.kind == "c"
+    holds = pandas.api.types.infer_dtype(column.dropna()) if is_untyped else None
+    if holds in ("interval", "period", "complex"):
+        return column.astype(object).map(str, na_action="ignore").astype("string")
+    # DuckDB would type a column of Python numbers from a sample. Integers past 64 bits stay exact as text.
+    if holds == "mixed-integer-float":
+        return pandas.to_numeric(column)
+    if holds == "integer":
+        return column.astype("Int64" if column.dropna().abs().max() < 2**63 else "string")
+    return column
 
 
 def read_frame(db: Database, frame: object) -> Relation:

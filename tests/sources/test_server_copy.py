@@ -31,12 +31,12 @@ def supports(run):
     [
         {"exclude": "secret", "where": "1 = 1"},
         {"columns": "x,day_month", "target": "town=NA"},
-        {"spec": {"columns": {"big": {"source": "x", "terms": {"high": {"rising": [0, 7]}}}}}},
+        {"spec": {"columns": {"big": {"from": "x", "terms": {"high": {"rising": [0, 7]}}}}}},
         {"basket": "n", "item": "town"},
     ],
 )
 def test_a_copy_gives_the_same_run(engine, options):
-    engine.only("postgresql", "mariadb", "firebird")
+    engine.only("postgresql", "mysql", "firebird")
     engine.create("t", TYPES, ROWS)
     options = {"min_support": 0.1, "max_length": 2, **options}
     copied = sqlfuzzy.mine(engine.source, "t", workspace="w.duckdb", **options)

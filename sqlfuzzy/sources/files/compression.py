@@ -75,7 +75,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_head(path: Path) -> str:
-    """The first whole lines of the file, to tell its format by. Only its ASCII characters are right in every encoding."""
+    """The first whole lines of the file, to tell its format by. It keeps only ASCII, in any encoding."""
     with opened(path) as (file, _):
         head = file.read(HEAD_BYTES) + file.readline(_BLOCK_BYTES)
     return head.replace(b"\0", b"").lstrip(_BYTE_ORDER_MARKS).decode("ascii", errors="backslashreplace")

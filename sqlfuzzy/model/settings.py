@@ -23,6 +23,7 @@ _PART = Constraint(float, "a number above 0 and below 1", gt=0, lt=1)
 _TERMS = Constraint(int, "a whole number from 2 to 7", ge=2, le=7)
 _SEARCH = Constraint(str, "auto, exhaustive or guided", pattern="^(auto|exhaustive|guided)$")
 _DATE_ORDER = Constraint(str, "dmy or mdy", pattern="^(dmy|mdy)$")
+_DECIMAL = Constraint(str, "point or comma", pattern="^(point|comma)$")
 _THREADS = Constraint(int, "a whole number from 1 to 4096", ge=1, le=4096)
 
 
@@ -81,6 +82,7 @@ class Selection(Options):
     names: Sequence[str] = option(TEXTS, "COLS", "The file has no header, and these are its columns.")
     missing: Sequence[str] = option(TEXTS, "TEXT", 'One more spelling of "no value". Repeatable.')
     date_order: str | None = option(_DATE_ORDER, "ORDER", "dmy or mdy: how a file means a date such as 01/02/2024.")
+    decimal: str | None = option(_DECIMAL, "MARK", "point or comma: how a file means a number such as 1.234.")
     threads: int | None = option(_THREADS, "N", "Threads that DuckDB may use.")
     memory_limit: str | None = option(TEXT, "SIZE", "Memory that DuckDB may use, such as 4GB.")
 

@@ -60,7 +60,7 @@ def rows_to_mine(
     if file:
         file.options = _read_options(selection)
     if not (file and file.is_text):
-        for name in ("encoding", "names", "date_order"):
+        for name in ("encoding", "names", "date_order", "decimal"):
             if getattr(selection, name):
                 raise InputError(f"{flag(name)} is for a text file.")
         if selection.missing:
@@ -80,7 +80,7 @@ def rows_to_mine(
 
 def _read_options(selection: Selection) -> ReadOptions:
     names = tuple(name.strip() for text in selection.names for name in text.split(","))
-    return ReadOptions(selection.encoding, names, tuple(selection.missing), selection.date_order)
+    return ReadOptions(selection.encoding, names, tuple(selection.missing), selection.date_order, selection.decimal)
 
 
 def _without_missing(db: Database, relation: Relation, missing: Sequence[str]) -> Relation:
@@ -99,7 +99,7 @@ def read_like(source: Source, mined: Selection, mined_file: str | None) -> Selec
     like = Selection(missing=mined.missing, separator=mined.separator)
     if file is None or not file.is_text:
         return like
-    like = replace(like, date_order=mined.date_order)
+    like = replace(like, date_order=mined.date_order, decimal=mined.decimal)
     has_lines = mined.basket_lines and is_like(source, mined_file or "")
     if has_lines or _suffix(source) == inner_suffix(Path(mined_file or ""), look_inside=False):
         return replace(like, basket_lines=has_lines, encoding=mined.encoding, names=mined.names)

@@ -200,6 +200,13 @@ def test_date_order():
         sqlfuzzy.mine(save("x\n13/03/2024\n"), date_order="mdy")
 
 
+def test_decimal():
+    assert first_column("x;y\n1.234;a\n", decimal="point") == [1.234]
+    assert first_column("x;y\n1.234;a\n", decimal="comma") == [1234]
+    with pytest.raises(InputError, match="'1,5' on line 2, which does not fit --decimal point"):
+        sqlfuzzy.mine(save("x;y\n1,5;a\n"), decimal="point")
+
+
 def test_all_problems_are_in_one_message():
     lines = [f"{n},{n}" for n in range(40)] + ["1,2,3", "oops,1", "gone,2", "4,5,6", "7,soon"]
     with pytest.raises(InputError) as caught:

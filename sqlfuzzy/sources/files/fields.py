@@ -10,6 +10,7 @@ from sqlfuzzy.sources.files.survey import DATE_KINDS, MAX_VALUES, NUMBER_KINDS, 
 FEW_VALUES = 10  # so few values are mined as categories, whatever their type
 MAX_STRAY_SHARE = 0.1  # with more cells of another kind, a column is text
 MAX_PLACEHOLDERS = 3  # different words, such as "none", that may stand for a missing number
+_MARKS = {"point": ".", "comma": ","}
 _MONTHS = 12
 _CORRECT_IT = "Correct or empty that cell"
 
@@ -88,19 +89,27 @@ def _numbers(field: Field, column: Survey, file_marks: set[str]) -> Field:
     if len(column.mark) > 1:
         problem = "has both a decimal comma, in {}, and a decimal point, in {}"
         return field.refused(problem, "Write them all one way", column.mark[","], column.mark["."])
-    mark = next(iter(column.mark), None) or _likely_mark(field.origin.delimiter, set(column.separator), file_marks)
+    decimal = field.origin.options.decimal
+    stated = _MARKS[decimal] if decimal else None
+    if stated and column.mark and stated not in column.mark:
+        problem = f"has {{}}, which does not fit --decimal {decimal}"
+        return field.refused(problem, "Leave out --decimal", *column.mark.values())
+    mark = (
+        stated
+        or next(iter(column.mark), None)
+        or _likely_mark(field.origin.delimiter, set(column.separator), file_marks)
+    )
     if mark is None:
         problem = "has {}, where the separator may mark decimals or thousands"
-        fix = "Save the numbers with a decimal point, no thousands separator and commas between the columns"
-        return field.refused(problem, fix, *column.separator.values(), unsure=True)
+        return field.refused(problem, "Give --decimal point or comma", *column.separator.values(), unsure=True)
     thousands = column.separator.get("," if mark == "." else ".")
     field = replace(field, kind="number", mark=mark, unit="".join(column.unit))
-    if thousands and not column.mark:
+    if thousands and not (column.mark or stated):
         note = f"{field.name}: the separator in {field.quote(thousands)} is read as marking thousands."
         field = replace(field, note=note)
     # Only the delimiter speaks for this mark, so a cell that proves the other one may yet come, in any column.
     is_usual = field.origin.delimiter == "," and not thousands
-    return replace(field, decorated=bool(thousands or column.decorated), unsure=not (file_marks or is_usual))
+    return replace(field, decorated=bool(thousands or column.decorated), unsure=not (stated or file_marks or is_usual))
 
 
 def _likely_mark(delimiter: str | None, separators: set[str], file_marks: set[str]) -> str | None:

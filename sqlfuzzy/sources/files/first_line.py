@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 SAMPLE_LINES = 1_000
 _MIN_TABLE_LINES = 4
+_MAX_REPEATING_SHARE = 0.1  # of equally long baskets that hold an item twice
 _FRACTION = re.compile(r"-?\d*\.\d+")
 _NUMBER = re.compile(r"[-+]?\.?\d[\d.:eE+-]*")
 _NUMBERED_NAME = re.compile(r"(\D+)(\d+)")
@@ -59,7 +60,7 @@ def is_table(lines: Sequence[Cells]) -> bool:
     has_header = all(first[1:]) and cells.isdisjoint(filter(None, first)) and not any(map(_NUMBER.fullmatch, first))
     has_fractions = any(map(_FRACTION.fullmatch, cells))
     repeating = sum(len(set(line) - {""}) < len(line) - line.count("") for line in below)
-    return has_header or has_fractions or repeating > len(below) / 2
+    return has_header or has_fractions or repeating > max(1, len(below) * _MAX_REPEATING_SHARE)
 
 
 def numbered_headings(lines: Sequence[Cells]) -> list[str]:

@@ -8,12 +8,13 @@ _MAX_QUOTED_LENGTH = 60
 
 
 class ReadOptions(NamedTuple):
-    """--encoding, --names, --missing and --date-order."""
+    """--encoding, --names, --missing, --date-order and --decimal."""
 
     encoding: str | None = None
     names: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
     date_order: str | None = None
+    decimal: str | None = None
 
 
 class Origin(NamedTuple):

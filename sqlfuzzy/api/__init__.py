@@ -1,11 +1,13 @@
 """The public API. `sqlfuzzy` re-exports every name here."""
 
+from sqlfuzzy.api.changes import compare
 from sqlfuzzy.api.functions import check_sort, connect, drop, mine, open_run, runs, suggest
 from sqlfuzzy.api.keywords import options_of
 from sqlfuzzy.api.run import Run
 from sqlfuzzy.model.errors import DatabaseError, InputError, LimitError, SqlfuzzyError
 from sqlfuzzy.model.records import Itemset, Results, Rule
 from sqlfuzzy.model.terms import Item
+from sqlfuzzy.report.changes import write_comparison
 from sqlfuzzy.report.printing import write_explanation, write_runs, write_scores, write_statements
 from sqlfuzzy.report.progress import Progress
 
@@ -21,6 +23,7 @@ __all__ = [
     "Run",
     "SqlfuzzyError",
     "check_sort",
+    "compare",
     "connect",
     "drop",
     "mine",
@@ -28,6 +31,7 @@ __all__ = [
     "options_of",
     "runs",
     "suggest",
+    "write_comparison",
     "write_explanation",
     "write_runs",
     "write_scores",

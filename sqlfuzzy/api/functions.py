@@ -42,8 +42,8 @@ class RunSummary(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _Suggest(Selection):
-    """The arguments of `suggest`."""
+class RowArguments(Selection):
+    """The arguments of `suggest`, which every function that chooses terms takes."""
 
     source: object
     table: str | None = None
@@ -54,7 +54,7 @@ class _Suggest(Selection):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _Mine(_Suggest, Settings):
+class _Mine(RowArguments, Settings):
     """The arguments of `mine`."""
 
     reporter: Reporter | None = field(default=None, kw_only=True)
@@ -85,16 +85,16 @@ def mine(given: _Mine) -> Run:
             relation = rows_to_mine(located, db, given.table, settings)
             writer = RunWriter(db, settings.name, settings.replace, located.data_file)
             entry = pipeline.mine(
-                Job(db, writer, settings, given.reporter, given.defer_short_list), relation, attributes
+                Job(db, writer, settings, given.reporter, given.defer_short_list, given.table), relation, attributes
             )
             located.keep()
             return Run(located, entry)
 
-    return located.attempt(work, _uses(attributes, settings))
+    return located.attempt(work, column_uses(attributes, settings))
 
 
-@takes(_Suggest)
-def suggest(given: _Suggest) -> str:
+@takes(RowArguments)
+def suggest(given: RowArguments) -> str:
     """Returns the terms that `mine` would choose for `table`, as the text of a spec. It creates nothing.
 
     `source`, `schema`, `workspace` and `spec` are as for `mine`.
@@ -113,10 +113,10 @@ def suggest(given: _Suggest) -> str:
             relation = rows_to_mine(located, db, given.table, selection)
             return kind_of(selection).suggest(db, relation, attributes, selection)
 
-    return located.attempt(work, _uses(attributes, selection))
+    return located.attempt(work, column_uses(attributes, selection))
 
 
-def _uses(spec: list[Attribute] | None, selection: Selection) -> Uses | None:
+def column_uses(spec: list[Attribute] | None, selection: Selection) -> Uses | None:
     """Classifies each CSV column as number, text or auto, so that numbers skip the text checks."""
 
     def use(column: str) -> Literal["number", "text", "auto"]:

@@ -1,8 +1,9 @@
 """The list of counting plans, and the planner that picks one at each level."""
 
+from collections.abc import Callable
 from itertools import accumulate
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from sqlfuzzy.counting.basket_plan import BasketPlan, table_as_baskets
 from sqlfuzzy.counting.bitmaps import Bitmaps, crisp_table_cost
@@ -53,6 +54,19 @@ def check_plan(name: str, *, of_baskets: bool) -> None:
     known = ["auto", *BASKET_PLANS] if of_baskets else ["auto", *PLANS, *CRISP_PLANS]
     if name not in known:
         raise unknown("plan", name, known, "for baskets" if of_baskets else "")
+
+
+class Counter(Protocol):
+    """What the levels need of a `Planner`."""
+
+    @property
+    def name(self) -> str: ...
+
+    def totals(self, level: Level) -> Sql: ...
+
+
+# Takes the arguments of `Planner`.
+MakePlanner = Callable[[Job, Table | Holdings, float, Level, bool], Counter]
 
 
 class Planner:

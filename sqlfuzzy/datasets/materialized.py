@@ -85,6 +85,10 @@ class Materialized(ABC):
         return self.degrees
 
     @abstractmethod
+    def over(self, relation: Relation, items: set[int]) -> Self:
+        """The records of another relation with the same columns, ready to count itemsets of these items."""
+
+    @abstractmethod
     def held_out(self, items: set[int]) -> Self:
         """The records that --holdout set aside, ready to count itemsets of these items."""
 

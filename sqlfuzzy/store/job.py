@@ -24,6 +24,7 @@ class Job:
     settings: Settings
     reporter: Reporter | None = None
     defer_short_list: bool = False  # it is chosen when it is first asked for, from the source
+    table: str | None = None  # TABLE, as it was given
     notes: list[str] = field(default_factory=list)
     started: float = field(default_factory=time.perf_counter)
 

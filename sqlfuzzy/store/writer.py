@@ -240,3 +240,16 @@ class RunWriter:
             return
         if entry is not None and isinstance(failure, DatabaseError) and (logged is None or logged.state == "dropping"):
             raise dropped_meanwhile(entry) from None
+
+
+class ScratchWriter(RunWriter):
+    """Creates the tables of a command that keeps none, and ends with `abandon`.
+
+    Where the engine has no scratch space, it is an unfinished run meanwhile, so that `drop` can clean up after a crash.
+    """
+
+    def __init__(self, db: Database) -> None:
+        super().__init__(db, None, replace=False, data_file=None)
+        self._name = f"scratch_{self._run_id}"
+        if db.scratch():
+            self.entry = Entry(self._run_id, self._name, serial=0)

@@ -11,10 +11,9 @@ from sqlfuzzy.datasets.items import make_items
 from sqlfuzzy.datasets.materialized import MIN_RECORDS_TO_NAME, Cells, Materialized, lasting
 from sqlfuzzy.datasets.records import ValueRecords
 from sqlfuzzy.datasets.table.attributes import choose_attributes
-from sqlfuzzy.datasets.table.rows import Snapshot
+from sqlfuzzy.datasets.table.rows import Snapshot, StoreRows
 from sqlfuzzy.datasets.table.suggestion.choice import TermChooser
-from sqlfuzzy.engines.database import Layout
-from sqlfuzzy.engines.render import Ident, Sql, numbered
+from sqlfuzzy.engines.render import Ident, numbered
 from sqlfuzzy.model.chunks import chunks
 from sqlfuzzy.model.terms import MEAN, Attribute, Item
 from sqlfuzzy.sources.relation import Relation
@@ -64,6 +63,11 @@ class MaterializedTable(Materialized):
         select = render("datasets/table/weighted_by", rows=rows, item=item)
         return self._over(replace(rows, sql=render.sql.subquery(select), weighted=True), items)
 
+    def over(self, relation: Relation, items: set[int]) -> Self:
+        rows, job = self.table.rows, self.job
+        snapshot = Snapshot(job.db, relation, rows.attributes, job.settings, rows.target, _stored_rows(job))
+        return self._over(snapshot.rows(rows.attributes), items)
+
     def held_out(self, items: set[int]) -> Self:
         assert self.table.rows.held is not None
         return self._over(self.table.rows.held, items)
@@ -88,7 +92,7 @@ class MaterializedTable(Materialized):
             items = [item for item in items if item.item in frequent_items or item.item not in self.rare]
         # Past an engine's limit on columns, the view has the commonest items.
         commonest = sorted(items, key=lambda item: -self.table.sums[item.item])[: db.dialect.max_columns]
-        columns = _degree_columns(sorted(commonest, key=lambda item: item.item), db.dialect.max_name_length)
+        columns = degree_columns(sorted(commonest, key=lambda item: item.item), db.dialect.max_name_length)
         items_table = writer.table("items", ITEMS_LAYOUT)
         db.insert(items_table, [item_row(item, columns.get(item)) for item in items])
         view = db.render("datasets/table/degrees_view", values=self.table.rows.over_source, columns=columns)
@@ -113,10 +117,7 @@ def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> M
     weight = [relation.column(settings.weight).name] if settings.weight else []
     relation = lasting(job, relation, [*(attribute.source for attribute in attributes), *weight])
 
-    def store(layout: Layout, select: Sql) -> Ident:
-        return writer.work_table("rows", layout, select)[0]
-
-    chooser = TermChooser(Snapshot(db, relation, attributes, settings, target, store), job.note)
+    chooser = TermChooser(Snapshot(db, relation, attributes, settings, target, _stored_rows(job)), job.note)
     rows, categories = chooser.rows(with_dependencies=spec is None), chooser.categories
     items = make_items(rows.attributes, settings, target)
     job.progress(f"level 1: {len(items):,} candidates")
@@ -144,6 +145,10 @@ def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> M
     )
 
 
+def _stored_rows(job: Job) -> StoreRows:
+    return lambda layout, select: job.writer.work_table("rows", layout, select)[0]
+
+
 def _totals_table(job: Job, items: list[Item], sums: dict[int, float]) -> Ident:
     totals, _ = job.writer.work_table("sums", {"i1": "integer", "o": "integer", "total": "double"})
     job.db.insert(totals, [(item.item, item.o, sums[item.item]) for item in items])
@@ -162,7 +167,7 @@ def _item_sums(job: Job, rows: Rows, items: list[Item], known: dict[int, float])
     return sums
 
 
-def _degree_columns(items: list[Item], max_length: int) -> dict[Item, str]:
+def degree_columns(items: list[Item], max_length: int) -> dict[Item, str]:
     """Readable names, such as age_old, that need no quotes and differ on every engine."""
     columns: dict[Item, str] = {}
     taken = set()

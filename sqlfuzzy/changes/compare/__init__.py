@@ -1,0 +1,1 @@
+"""How two groups of records differ."""

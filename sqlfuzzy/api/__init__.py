@@ -1,6 +1,7 @@
 """The public API. `sqlfuzzy` re-exports every name here."""
 
 from sqlfuzzy.api.changes import compare
+from sqlfuzzy.api.fitting import fit
 from sqlfuzzy.api.functions import check_sort, connect, drop, mine, open_run, runs, suggest
 from sqlfuzzy.api.keywords import options_of
 from sqlfuzzy.api.run import Run
@@ -26,6 +27,7 @@ __all__ = [
     "compare",
     "connect",
     "drop",
+    "fit",
     "mine",
     "open_run",
     "options_of",

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
-from sqlfuzzy.api.functions import RowArguments, column_uses
+from sqlfuzzy.api.functions import RowArguments, _uses
 from sqlfuzzy.api.keywords import takes
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.options import TEXT, option
@@ -47,8 +47,8 @@ def compare(given: _Compare) -> "Comparison":
         with located.reading() as db:
             db.limit(settings.threads, settings.memory_limit)
             db.use_timezone(settings.timezone)
-            relation = rows_to_mine(located, db, given.table, settings)
+            relation = rows_to_mine(located, db, given.table, settings, attributes)
             job = Job(db, ScratchWriter(db), settings, given.reporter)
             return comparison.compare(job, relation, attributes, a, given.b)
 
-    return located.attempt(work, column_uses(attributes, settings))
+    return located.attempt(work, _uses(attributes, settings))

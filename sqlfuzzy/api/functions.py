@@ -82,7 +82,7 @@ def mine(given: _Mine) -> Run:
                 raise InputError("A view in this workspace cannot read another file. Leave out --keep-view.")
             db.limit(settings.threads, settings.memory_limit)
             db.use_timezone(settings.timezone)
-            relation = rows_to_mine(located, db, given.table, settings)
+            relation = rows_to_mine(located, db, given.table, settings, attributes)
             writer = RunWriter(db, settings.name, settings.replace, located.data_file)
             entry = pipeline.mine(
                 Job(db, writer, settings, given.reporter, given.defer_short_list, given.table), relation, attributes
@@ -90,7 +90,7 @@ def mine(given: _Mine) -> Run:
             located.keep()
             return Run(located, entry)
 
-    return located.attempt(work, column_uses(attributes, settings))
+    return located.attempt(work, _uses(attributes, settings))
 
 
 @takes(RowArguments)
@@ -110,13 +110,13 @@ def suggest(given: RowArguments) -> str:
         with located.reading() as db:
             db.limit(selection.threads, selection.memory_limit)
             db.use_timezone(selection.timezone)
-            relation = rows_to_mine(located, db, given.table, selection)
+            relation = rows_to_mine(located, db, given.table, selection, attributes)
             return kind_of(selection).suggest(db, relation, attributes, selection)
 
-    return located.attempt(work, column_uses(attributes, selection))
+    return located.attempt(work, _uses(attributes, selection))
 
 
-def column_uses(spec: list[Attribute] | None, selection: Selection) -> Uses | None:
+def _uses(spec: list[Attribute] | None, selection: Selection) -> Uses | None:
     """Classifies each CSV column as number, text or auto, so that numbers skip the text checks."""
 
     def use(column: str) -> Literal["number", "text", "auto"]:

@@ -84,9 +84,9 @@ class Materialized(ABC):
         """As `degrees`, for candidates that have only these items."""
         return self.degrees
 
-    @abstractmethod
     def over(self, relation: Relation, items: set[int]) -> Self:
         """The records of another relation with the same columns, ready to count itemsets of these items."""
+        raise NotImplementedError
 
     @abstractmethod
     def held_out(self, items: set[int]) -> Self:

@@ -106,6 +106,16 @@ def read_like(source: Source, mined: Selection, mined_file: str | None) -> Selec
     return like
 
 
+def table_like(
+    source: Source, db: Database, table: str | None, query: str | None, where: str | None, mined: Selection
+) -> Relation:
+    """Returns a table or a query of the run's own database, with NULL for what the run's --missing names."""
+    relation = Source.relation(source, db, table, query)
+    if mined.missing:
+        relation = _without_missing(db, relation, mined.missing)
+    return filtered(db, relation, where) if where else relation
+
+
 def is_like(source: Source, mined: str) -> bool:
     """Returns whether the source has one basket on each line, given that the file `mined` has."""
     return _suffix(source) in {inner_suffix(Path(mined), look_inside=False), *_SUFFIXES}

@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 ROUNDS = 3
 # Milliseconds from the page's start, or from an action, until the next frame has been painted.
 PAINTED = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
-TYPE = "const f = document.forms.filters; f.{}.value = '{}'; f.dispatchEvent(new Event('input'))"
+TYPE = "const f = document.forms.filters.{}; f.value = '{}'; f.dispatchEvent(new Event('input', {{bubbles: true}}))"
 ACTIONS = {
     "show all rules": "document.querySelector('#tab-rules').click()",
     "search": TYPE.format("search", "i"),

@@ -44,7 +44,7 @@ def test_one_condition(engine, weight):
     found = evidence_by_conditions(engine, rows, weight=weight, max_length=2)
     high = [row for row in rows if row["x"] >= 60]
     assert found["high",]["sentence"] == (
-        f"Among the {len(high)} rows where x ≥ 60, y is yes in {rate(high, weight):.1%}, "
+        f"Among the {len(high)} rows where x ≥ 60, y is yes in {rate(high, weight):.1%} of them, "
         f"against {rate(rows, weight):.1%} of all rows{', by weight' if weight else ''}."
     )
     bars = found["high",]["picture"]["spec"]["layer"][0]["layer"][0]["data"]["values"]

@@ -69,6 +69,18 @@ def test_terms_are_described_by_their_break_points_and_small_bins_are_not_shown(
     assert [bar["values"] for bar in page.histogram("x")][-2:] == ["20", "27 to 31"]
 
 
+def test_fitted_terms_have_lanes_apart_from_the_others(duck):
+    rows = [{"x": n % 1000, "y": "yes" if n % 1000 > 930 or n % 17 == 0 else "no"} for n in range(3000)]
+    duck.create("t", {"x": int, "y": str}, rows)
+    run = sqlfuzzy.mine(duck.source, "t", target="y=yes")
+    page, [fitted] = Page(run.explore("page.html")), run.short_list()[0].antecedent
+    _, shapes, names = (layer["data"]["values"] for layer in page.figures["x, fitted to the outcome"]["layer"])
+    assert fitted.term in [name["term"] for name in names]
+    full = [point["x"] for point in shapes if point["term"] == fitted.term and point["degree"] == 1]
+    assert 920 < min(full) < 950
+    assert page.curve("x", "high") and not page.curve("x", fitted.term)
+
+
 def test_bins_cover_the_break_points_at_any_scale():
     draw = random.Random(1)
     for _ in range(2000):

@@ -35,7 +35,7 @@ def _facts(run: StoredRun, redactor: Redactor) -> dict[str, str]:
         "time": f"{manifest.seconds:.2f} s",
         "found": f"{counted(manifest.itemset_count, 'itemset')}, {counted(manifest.rule_count, 'rule')}",
         "search": manifest.search,
-        "min support": f"{100 * manifest.min_support:.4g}%",
+        "min coverage" if is_mean(run) else "min support": f"{100 * manifest.min_support:.4g}%",
     }
     if not is_mean(run):
         facts["min confidence"] = "above the base rate" if confidence is None else f"{100 * confidence:.4g}%"

@@ -20,6 +20,8 @@ _PALE = "#d5dbe3"
 _LIGHT_BLUE = "#7fb0d6"
 _MILLISECONDS_PER_DAY = 86_400_000
 _MAX_SHORT_NAME = 9  # characters in a term's name, for a legend to have four in a line
+_LANE_HEIGHT = 28  # pixels
+_LANE_CURVE = 11  # the pixels of a lane that a degree of 1 fills
 _MAX_BAR_RATIO = 8  # of the tallest bar to the next, past which the tallest is cut short
 _CONFIG = {
     "font": "Inter, system-ui, sans-serif",
@@ -135,6 +137,32 @@ def curves(points: Values, thresholds: Values, x: Spec, shares: Values) -> Spec:
     if points:
         layers.append({"layer": [lines, threshold_lines] if thresholds else [lines]})
     return {"width": 320, "height": 130, "layer": layers or [histogram], "resolve": {"scale": {"y": "independent"}}}
+
+
+def lanes(points: Values, x: Spec) -> Spec:
+    """Terms that overlap, each in a lane of its own under its name. `points` have term, x and degree."""
+    terms = dict.fromkeys(point["term"] for point in points)
+    floors = {term: _LANE_HEIGHT * lane for lane, term in enumerate(terms, 1)}
+    shapes = [
+        {**point, "floor": floors[point["term"]], "top": floors[point["term"]] - _LANE_CURVE * point["degree"]}
+        for point in points
+    ]
+    curves = {
+        "data": {"values": shapes},
+        "mark": {"type": "area", "color": _LIGHT_BLUE, "orient": "vertical"},
+        "encoding": {"x": x, "y": _number("top", scale=None), "y2": {"field": "floor"}, "detail": _number("floor")},
+    }
+    names = {
+        "data": {"values": [{"term": term, "y": floor - _LANE_CURVE} for term, floor in floors.items()]},
+        "mark": {"type": "text", "x": 0, "align": "left", "baseline": "bottom", "color": _GREY},
+        "encoding": {"y": _number("y", scale=None), "text": {"field": "term"}},
+    }
+    lines = {
+        "data": {"values": [{"y": floor} for floor in floors.values()]},
+        "mark": {"type": "rule", "color": _PALE, "x": 0, "x2": "width"},
+        "encoding": {"y": _number("y", scale=None)},
+    }
+    return {"width": 320, "height": _LANE_HEIGHT * len(floors), "layer": [lines, curves, names]}
 
 
 def max_bar_height(shares: Values) -> float:

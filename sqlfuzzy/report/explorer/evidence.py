@@ -78,7 +78,7 @@ class _Evidence:
         elif is_sparse(self.run):
             claim = f"{value} also have {outcome}, against {base} of"
         else:
-            claim = f"{outcome} in {value}, against {base} of"
+            claim = f"{outcome} in {value} of them, against {base} of"
         which = f"{counted(met.rows, self.unit)} {'with' if is_sparse(self.run) else 'where'}"
         ending = ", by weight." if self.run.weighted else "."
         return f"Among the {which} {self._plain(self.conditions)}, {claim} all {self.unit}s{ending}"

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from sqlfuzzy.model.terms import MEAN, Item
+from sqlfuzzy.model.terms import GROUP_MARK, MEAN, Item
 from sqlfuzzy.model.text import counted, percent
 from sqlfuzzy.report.explorer import charts
 from sqlfuzzy.report.explorer.bins import MIN_ROWS, Bar
@@ -21,7 +21,7 @@ class Figure(NamedTuple):
     title: str
     spec: charts.Spec
     lines: list[str]
-    curves: bool = False
+    column: str | None = None  # the number column whose curves it has
 
 
 def figures(run: StoredRun, surveyed: Survey, *, with_commonest: bool) -> list[Figure]:
@@ -30,11 +30,11 @@ def figures(run: StoredRun, surveyed: Survey, *, with_commonest: bool) -> list[F
     if with_commonest:
         items = run.itemset(run.frequent_item_rows)
         groups = read_groups(run, {item.column for item in items})
-        names = {item: label(run, item) + (" – group" if item.column in groups else "") for item in items}
+        names = {item: label(run, item) + (GROUP_MARK if item.column in groups else "") for item in items}
         first.append(_bars("The commonest items", names, surveyed))
     for terms in surveyed.columns:
         if has_curves(run, terms):
-            first.append(_curves(run, terms, surveyed))
+            first += _curves(run, terms, surveyed)
         else:
             bars.append(_bars(terms[0].column, {item: item.term for item in terms}, surveyed))
     return first + sorted(bars, key=lambda figure: len(figure.spec["data"]["values"]))
@@ -53,22 +53,33 @@ def _bars(title: str, names: dict[Item, str], surveyed: Survey) -> Figure:
     return Figure(title, charts.supports(bars), [f"Not shown: {counted(hidden, 'rarer term')}."] if hidden else [])
 
 
-def _curves(run: StoredRun, terms: list[Item], surveyed: Survey) -> Figure:
+def _curves(run: StoredRun, terms: list[Item], surveyed: Survey) -> list[Figure]:
+    """Returns a column's terms over its histogram. Fitted terms overlap the others, so they get a figure apart."""
+    column = terms[0].column
     histogram = surveyed.histograms.get(terms[0].o)
     bins, bars = (histogram.bins, histogram.bars) if histogram else (None, [])
     span = span_of(break_points(run, terms), bins, bars)
+    axis = charts.value_axis(span, whole=bool(bins and bins.whole), dates=is_date(run, terms[0]))
+    shown = [item for item in terms if item.side != MEAN and _may_be_named(item, surveyed)]
+    fitted = [item for item in shown if item.definition.fitted and item.definition.points]
+    usual = [item for item in shown if item not in fitted]
+
     shares = [_share(histogram, bar) for bar in histogram.bars] if histogram else []
     thresholds = [
-        {"w": w, "label": _threshold_label(w, terms)}
-        for w in sorted({item.definition.threshold or 0 for item in terms} - {0})
+        {"w": w, "label": _threshold_label(w, usual)}
+        for w in sorted({item.definition.threshold or 0 for item in usual} - {0})
     ]
-    named = [item for item in terms if item.side != MEAN]
-    lines = [f"{item.term}: {term_in_words(run, item)}" for item in named if _may_be_named(item, surveyed)]
-    if histogram:
-        lines += _histogram_notes(run, histogram, shares)
-    points = curve_points(run, [item for item in named if item.definition.points], span)
-    axis = charts.value_axis(span, whole=bool(bins and bins.whole), dates=is_date(run, terms[0]))
-    return Figure(terms[0].column, charts.curves(points, thresholds, axis, shares), lines, curves=True)
+    points = curve_points(run, [item for item in usual if item.definition.points], span)
+    lines = _in_words(run, usual) + (_histogram_notes(run, histogram, shares) if histogram else [])
+    drawn = [Figure(column, charts.curves(points, thresholds, axis, shares), lines, column)]
+    if fitted:
+        spec = charts.lanes(curve_points(run, fitted, span), axis)
+        drawn.append(Figure(f"{column}, fitted to the outcome", spec, _in_words(run, fitted), column))
+    return drawn
+
+
+def _in_words(run: StoredRun, terms: list[Item]) -> list[str]:
+    return [f"{item.term}: {term_in_words(run, item)}" for item in terms]
 
 
 def _may_be_named(item: Item, surveyed: Survey) -> bool:

@@ -8,8 +8,11 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-// Users' text, kept from reordering the words around it if it runs from right to left.
-const isolated = (text) => element("bdi", {}, text);
+// Users' text, kept from reordering the words around it if it runs from right to left. It may wrap after a "_".
+function isolated(text) {
+  const pieces = text.split(/(?<=_)/);
+  return element("bdi", {}, ...pieces.flatMap((piece, place) => (place ? [element("wbr", {}), piece] : [piece])));
+}
 
 const joined = (parts, separator) => parts.flatMap((part, place) => (place ? [separator, part] : [part]));
 

@@ -23,7 +23,7 @@ function findingCard(rule) {
 
 function conclusion(rule) {
   if (!data.isMean) return outcomes(rule).map((item) => data.items[item].text).join(" and ");
-  return `${column(roles.strength)[rule] < 0 ? "lower" : "higher"} ${data.items[outcomes(rule)[0]].column}`;
+  return `${direction(rule)} ${data.items[outcomes(rule)[0]].column}`;
 }
 
 builders.set("findings", () => {

@@ -53,9 +53,9 @@ function itemMeaning(item) {
 
 function termFigures(rule) {
   const names = itemsOf(rule).map((item) => data.items[item].column);
-  const figures = data.charts.terms.filter((figure) => figure.curves && names.includes(figure.title));
+  const figures = data.charts.terms.filter((figure) => names.includes(figure.column));
   return figures.flatMap(({ title, spec, lines }) => [
-    element("h3", {}, "The values of ", isolated(title)),
+    element("h3", {}, isolated(title)),
     chart(spec),
     element("ul", { className: "lines quiet" }, ...lines.map((line) => element("li", {}, isolated(line)))),
   ]);

@@ -44,11 +44,13 @@ function itemChip(item) {
 
 const chips = (items) => joined(items.map(itemChip), " and ");
 
+const direction = (rule) => (column(roles.strength)[rule] < 0 ? "lower" : "higher");
+
 function sentence(rule) {
   const outcome = element("span", { className: "outcome" });
   if (data.isMean) {
     const name = element("span", { className: "item" }, isolated(data.items[outcomes(rule)[0]].column));
-    outcome.append(name, ` averages ${measureText(roles.value, rule)}`);
+    outcome.append(name, ` is ${direction(rule)} on average`);
   } else {
     outcome.append(...chips(outcomes(rule)));
   }

@@ -9,7 +9,10 @@ RUNS = "sqlfuzzy_runs"
 OBJECTS = "sqlfuzzy_objects"
 # With the longest suffix, this still fits PostgreSQL's 63 bytes.
 MAX_RUN_NAME_LENGTH = 40
-_SUFFIXES = r"source|items|degrees|ancestors|pieces|[cfs]\d+|partners|itemsets|itemset_keys|rules|rule_keys|rule_items|holdout|statements"
+_SUFFIXES = (
+    r"source|items|degrees|ancestors|pieces|[cfs]\d+|partners|"
+    r"itemsets|itemset_keys|rules|rule_keys|rule_items|holdout|statements"
+)
 _TIMES_OF_DAY = {"low": "morning", "medium": "afternoon", "high": "evening"}
 
 

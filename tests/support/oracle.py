@@ -43,6 +43,8 @@ def shape_degree(term, value):
 
 
 def degree(term, value, threshold=0):
+    if term.get("missing"):
+        return Fraction(missing(value))
     if missing(value):
         return Fraction(0)
     d = shape_degree(term, value)

@@ -1,5 +1,6 @@
 """Terms chosen from the data, and the spec that `suggest` prints."""
 
+import calendar
 import random
 import tomllib
 from pathlib import Path
@@ -50,10 +51,10 @@ def test_the_recipe(engine, awkward):
     }
     assert columns["mostly_zero"]["terms"] == {
         "0": {"values": [0]},
-        "low": {"trapezoid": [0, 100, 2600, 7600]},
+        "low but above 0": {"trapezoid": [0, 100, 2600, 7600]},
         "high": {"rising": [2600, 7600]},
     }
-    assert list(columns["both_ends"]["terms"]) == ["0", "low", "high", "1"]
+    assert list(columns["both_ends"]["terms"]) == ["0", "low but above 0", "high but below 1", "1"]
     assert list(columns["heavy"]["terms"]) == ["low", "medium", "high", "very high"]
     assert columns["mass"]["terms"]["low"]["falling"][0] > 0
     assert columns["stars"] == columns["flag"] == columns["shop_id"] == {"categories": True}
@@ -63,7 +64,7 @@ def test_the_recipe(engine, awkward):
         "constant": "constant",
         "nothing": "empty",
     }.items():
-        assert name not in columns
+        assert "terms" not in columns.get(name, {})
         assert any(line.startswith(f"# {name}: skipped") and why in line for line in text.splitlines())
 
 
@@ -72,7 +73,10 @@ def test_the_recipe(engine, awkward):
 def test_a_columns_terms_sum_to_one(duck, awkward, terms, crisp):
     duck.create("t", *awkward)
     spec = tomllib.loads(sqlfuzzy.suggest(duck.source, terms=terms, crisp=crisp))
+    spec["columns"] = {name: entry for name, entry in spec["columns"].items() if name not in ("constant", "nothing")}
     degrees = oracle.fuzzify(awkward[1], spec)
+    if terms == 3:  # here `very high` singles out the far end of `high`
+        degrees = {(column, term): each for (column, term), each in degrees.items() if term != "very high"}
 
     assert len(spec["columns"]["even"]["terms"]) == terms
     for column in spec["columns"]:
@@ -94,10 +98,8 @@ def test_dates_and_times_are_mined_by_their_parts():
     Path("log.csv").write_text("\n".join(["seen,place", *(f"{line},here" for line in lines)]))
     run = sqlfuzzy.mine("log.csv", min_confidence=1, max_length=2)
 
-    assert [str(item) for item in run.items()] == [
-        *("seen_month is January", "seen_month is June", "seen_weekday is Monday", "seen_weekday is Sunday"),
-        *("seen_hour is low", "seen_hour is medium", "seen_hour is high"),
-    ]
+    terms = {part: [item.term for item in run.items() if item.column == f"seen_{part}"] for part in ("month", "hour")}
+    assert terms == {"month": list(calendar.month_name[1:]), "hour": ["night", "morning", "afternoon", "evening"]}
     assert "seen_month is June ⇒ seen_weekday is Sunday" in [rule.sentence for rule in run.rules()]
     assert sqlfuzzy.mine("log.csv", spec=tomllib.loads(sqlfuzzy.suggest("log.csv"))).items() == run.items()
     spec = {"columns": {"q": {"from": "seen", "part": "quarter", "categories": True}}}

@@ -81,7 +81,7 @@ def test_a_mean_is_explained_and_measured_on_held_out_rows(engine, cli):
     ).json()
     first = result["rules"][0]
     assert result["search"] == "exhaustive"
-    assert first["holdout"]["mean"] == pytest.approx(first["mean"], abs=6)
+    assert first["holdout_mean"] == pytest.approx(first["mean"], abs=6)
     assert "cost averages" in cli("explain", engine.source, first["rule"]).out
 
 
@@ -100,15 +100,17 @@ def test_baskets_can_be_guided(engine):
 
 @pytest.mark.parametrize("outcome", [{"target": "y=yes"}, {"mean": "cost"}], ids=["target", "mean"])
 def test_the_suggested_spec_gives_the_same_rules(duck, outcome):
-    duck.create("t", TYPES, driven(5, 1500))
+    rows = [row | {"y": "yes", "cost": 90.0} if (row["b"] or 0) > 94 else row for row in driven(5, 1500)]
+    duck.create("t", TYPES, rows)
+    outcome = outcome | {"exclude": ["cost" if "target" in outcome else "y"]}
     spec = tomllib.loads(sqlfuzzy.suggest(duck.source, "t", **outcome))
-    assert any(term.get("fitted") for term in spec["columns"]["a"]["terms"].values())
+    assert any(term.get("fitted") for term in spec["columns"]["b"]["terms"].values())
     runs = [sqlfuzzy.mine(duck.source, "t", spec=each, **outcome) for each in (None, spec)]
     assert [rule.sentence for rule in runs[0].rules()] == [rule.sentence for rule in runs[1].rules()]
     assert [rule.p_value for rule in runs[0].short_list()] == pytest.approx([x.p_value for x in runs[1].short_list()])
 
 
-def test_a_spec_from_six_months_meets_the_seventh(duck):
+def test_a_spec_from_six_months_meets_the_seventh():
     rows = [{"day": f"2024-{n % 7 + 1:02}-{n % 28 + 1:02}", "shop": "ab"[n % 2] if n % 7 < 6 else "c"} for n in range(700)]
     with open("days.csv", "w") as file:
         file.writelines(["day,shop\n", *(f"{row['day']},{row['shop']}\n" for row in rows)])

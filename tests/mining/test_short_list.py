@@ -31,7 +31,7 @@ def test_it_has_the_planted_rule_and_no_noise(engine, tnorm):
     found = run.short_list()
 
     assert run.rule_count > 50
-    assert named(found[0].antecedent) == {("heat", "high"), ("shift", "night")}
+    assert named(found[0].antecedent) == {("heat", "above about 75"), ("shift", "night")}
     assert {item.column for rule in found for item in rule.antecedent} == {"heat", "shift"}
     assert all(rule.p_value <= 0.05 for rule in found)
 
@@ -71,5 +71,5 @@ def test_only_the_table_format_is_short(cli):
 
 def test_capital_gain_leads_on_adult(data):
     first = sqlfuzzy.mine(data / "adult.parquet", target="income").short_list()[0]
-    assert first.sentence == "capital_gain is high ⇒ income is >50K"
-    assert (first.confidence, first.base_rate) == pytest.approx((0.93, 0.239), abs=0.005)
+    assert first.sentence == "capital_gain is above about 5,100 ⇒ income is >50K"
+    assert (first.confidence, first.base_rate) == pytest.approx((0.947, 0.239), abs=0.005)

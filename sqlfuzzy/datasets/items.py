@@ -53,7 +53,7 @@ def is_false(item: Item) -> bool:
 def worth_concluding(supports: Mapping[Item, float]) -> list[Item]:
     """Those terms of one column that a finding should be about, given each one's support.
 
-    Nobody asks what makes a number middling, or what leads to the usual one of two outcomes.
+    Nobody asks what makes a number middling, or a skewed one small, or what leads to the usual one of two outcomes.
     """
     items = [item for item in supports if item.definition.shape != "missing"] or list(supports)
     if len(items) == 2 and all(item.definition.is_crisp for item in items):
@@ -61,4 +61,6 @@ def worth_concluding(supports: Mapping[Item, float]) -> list[Item]:
         if supports[rarer] < _CLEARLY_RARER * sum(supports[item] for item in items):
             return [rarer]
         return [item for item in items if not is_false(item)] or items
+    if any(item.term == "very high" for item in items):  # of delays, costs and the like, the large ones matter
+        items = [item for item in items if not item.term.startswith("low")]
     return [item for item in items if not item.term.startswith("medium")] or items

@@ -21,8 +21,8 @@ WORKED = [FIXTURES / "paper.csv", "--spec", FIXTURES / "paper.toml", "--min-supp
 
 def test_json(cli):
     result = cli("mine", *WORKED, "--format", "json", "--limit", 2).json()
-    head = {"run": "fuzzy1", "rows": 13, "itemset_count": 6, "search": "exhaustive"}
-    assert result == head | {"rule_count": 3, "rules": result["rules"][:2]}
+    head = {"run": "fuzzy1", "rows": 13, "itemset_count": 6}
+    assert result == head | {"search": "exhaustive", "rule_count": 3, "rules": result["rules"][:2]}
     expected = {
         "rule": 2,
         "antecedent": [{"column": "age", "term": "old"}],

@@ -43,6 +43,9 @@ def choose_attributes(
     for text in relation.notes:
         if not text.startswith(left_out):
             note(text)
+    faults = [relation.column(each.source).fault for each in selected if _needs_type(each)]
+    if any(faults):
+        raise InputError("\n".join(dict.fromkeys(filter(None, faults))))
     chosen = []
     for attribute in selected:
         column = relation.column(attribute.source)
@@ -116,8 +119,7 @@ def reading(attribute: Attribute, column: Column) -> Literal["number", "text"]:
     holds = _KIND_WORDS.get(column.kind, "numbers" if column.is_number else text)
     if column.kind == "other":
         raise InputError(f"The column {column.name!r} holds no plain values, so it cannot be mined.")
-    needs_type = attribute.part or attribute.mode == "auto" or any(term.points for term in attribute.terms)
-    if column.fault and needs_type:
+    if column.fault and _needs_type(attribute):
         raise InputError(column.fault)
     if attribute.part:
         if column.kind not in _AUTOMATIC_PARTS or (column.kind == "time" and attribute.part not in ("hour", "minute")):
@@ -147,6 +149,11 @@ def reading(attribute: Attribute, column: Column) -> Literal["number", "text"]:
             "List such numbers with `values` alone, or subtract an offset with --query."
         )
     return "number" if curves or (numeric and not words and not too_long) else "text"
+
+
+def _needs_type(attribute: Attribute) -> bool:
+    """Whether it matters that the column's cells are all numbers, or all dates."""
+    return bool(attribute.part) or attribute.mode == "auto" or any(term.points for term in attribute.terms)
 
 
 def _is_long_integer(value: object) -> bool:

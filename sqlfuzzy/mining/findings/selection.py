@@ -7,7 +7,7 @@ from math import log, sqrt
 
 from sqlfuzzy.mining.findings.contenders import Contender
 from sqlfuzzy.mining.findings.significance import ALPHA, Moments, Test, Variable
-from sqlfuzzy.mining.findings.twins import Twins
+from sqlfuzzy.mining.findings.twins import MIN_CORRELATION, Twins
 from sqlfuzzy.model.terms import MEAN, Item
 
 # A condition must move a rate by this share of the way to 0 or 1, whichever is nearer; or a mean by so many deviations.
@@ -17,6 +17,7 @@ MIN_SURPRISE_LEFT = 5.5  # of what a finding adds to the earlier ones
 MIN_EFFECT_LEFT = 0.3  # of its effect when read alone
 MAX_CORRELATION = 0.75  # with an earlier finding's antecedent
 MAX_CORRELATION_IN_SAME_COLUMNS = 0.25
+BROAD = 0.02  # with no outcome, a rule that covers less is held back: small groups are often alike by construction
 INCUMBENT_BONUS = 4.0  # on the score of a finding of the run that is being refreshed
 RESTATES = 0.95  # a correlation with the outcome
 
@@ -145,7 +146,8 @@ class Selection:
         )
         if left_over.surprise / self.repeats < MIN_SURPRISE_LEFT and variance < 0.99 * whole_variance:
             return 0.0
-        return covariance * slope / outcome_variance * CONDITION_PENALTY ** (len(left) - 1)
+        breadth = 1.0 if self.has_outcome else sqrt(min(1.0, moments.mean(left) / BROAD))
+        return covariance * slope / outcome_variance * breadth * CONDITION_PENALTY ** (len(left) - 1)
 
     def _restates(self, rule: Contender, is_fixed: Callable[[Contender], bool]) -> bool:
         """Whether the rule's one column all but gives the whole outcome, and not just one class of several."""
@@ -180,6 +182,10 @@ class Selection:
         if not self.has_outcome:
             our_outcome, their_outcome = (min(self.twins.of(each.right.o)) for each in (rule, other))
             if our_outcome in theirs | {their_outcome} and ours & (theirs | {their_outcome}):
+                return True
+            shares_an_item = not {*rule.left, rule.right}.isdisjoint({*other.left, other.right})
+            sharpness = min(self.moments.correlation(each.left, (each.right,)) for each in (rule, other))
+            if shares_an_item and sharpness >= MIN_CORRELATION:  # all their sides are about the same rows
                 return True
         if self._topics[rule.right] != self._topics[other.right]:
             return False

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import combinations
 
 from sqlfuzzy.counting.level import Level, itemset_layout
-from sqlfuzzy.counting.planner import Planner
+from sqlfuzzy.counting.planner import MakePlanner, Planner
 from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.engines.render import Ident
 from sqlfuzzy.mining.apriori import new_level
@@ -22,6 +22,7 @@ def add_itemsets(
     itemsets: Collection[frozenset[Item]],
     min_support: float,
     floor: float,
+    make_planner: MakePlanner = Planner,
 ) -> int:
     """Adds those with a support of `floor` or more to the levels, and returns how many of them were new.
 
@@ -70,7 +71,7 @@ def add_itemsets(
         level.frequent_count += len(new_frequent)
         level.seconds += job.seconds - started
         added += len(new_frequent)
-        planner = planner or Planner(job, data.degrees_of(set(columns)), floor, counted, exhaustive=False)
+        planner = planner or make_planner(job, data.degrees_of(set(columns)), floor, counted, False)
     return added
 
 

@@ -190,9 +190,12 @@ class TermChooser:
 
     def _add_missing(self) -> None:
         """Gives a term to the rows with no value, once for each column of the source."""
-        count, done = self._rows().count, set()
+        count, done, target = self._rows().count, set(), self.snapshot.target
         for o, with_value in sorted(self._row_counts.items()):
             attribute = self.attributes[o]
+            is_tick = len(attribute.terms) == 1 and attribute.mode == "categories"  # empty only says "not ticked"
+            if is_tick and not (target and target.column == attribute.name):
+                continue
             if with_value and count - with_value >= MIN_RECORDS_TO_NAME and attribute.source not in done:
                 is_taken = (attribute.name, MISSING.name) in self.categories
                 term = replace(MISSING, name="(no value)") if is_taken else MISSING

@@ -12,7 +12,13 @@ SHOWN = 20  # rows on a screen, unless a limit is given
 
 
 def in_words(items: Iterable[Item]) -> str:
+    """The items in the fixed form of CSV files and stored views."""
     return " and ".join(map(str, items))
+
+
+def on_screen(items: Iterable[Item]) -> str:
+    """The items as people read them."""
+    return " and ".join(item.label for item in items)
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,7 @@ class Itemset:
         return len(self.items)
 
     def __str__(self) -> str:
-        return f"{in_words(self.items)} (support {self.support:.4g})"
+        return f"{on_screen(self.items)} (support {self.support:.4g})"
 
     def flat(self) -> tuple[Any, ...]:
         return (self.itemset, self.length, in_words(self.items), self.support)
@@ -55,12 +61,12 @@ class Rule:
 
     @property
     def sentence(self) -> str:
-        return f"{in_words(self.antecedent)} ⇒ {self.conclusion}"
+        return f"{on_screen(self.antecedent)} ⇒ {self.conclusion}"
 
     @property
     def conclusion(self) -> str:
         if "mean" not in self.measures:
-            return in_words(self.consequent)
+            return on_screen(self.consequent)
         return f"{self.consequent[0].column} averages {versus(self.mean, self.base_mean)}"
 
     def __str__(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from sqlfuzzy.model.filters import ItemsetFilter, RuleFilter
-from sqlfuzzy.model.records import SHOWN, Rule, in_words
+from sqlfuzzy.model.records import SHOWN, Rule, on_screen
 from sqlfuzzy.model.text import aligned, counted, measure, percent, printable
 from sqlfuzzy.store.reading import read_itemsets, read_rules
 from sqlfuzzy.store.run import StoredRun
@@ -48,7 +48,7 @@ def itemsets(run: StoredRun, filter: ItemsetFilter) -> str:
     """The first itemsets that pass the filter."""
     limit = SHOWN if filter.limit is None else filter.limit
     found = read_itemsets(run, replace(filter, limit=limit))
-    rows = [(each.itemset, percent(each.support), in_words(each.items)) for each in found]
+    rows = [(each.itemset, percent(each.support), on_screen(each.items)) for each in found]
     footer = _footer(run, "itemset", len(rows), limit, run.manifest.itemset_count)
     return f"{aligned(['itemset', 'support', 'items'], rows, left=['items'])}\n\n{footer}" if rows else footer
 

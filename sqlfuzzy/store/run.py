@@ -52,7 +52,7 @@ class StoredRun:
 
     @cached_property
     def all_items(self) -> list[Item]:
-        return [read_item(*row) for row in self.db.query("store/items", items=self.table("items"), frequent=None)]
+        return list(map(self._parse_item, self.db.query("store/items", items=self.table("items"), frequent=None)))
 
     @cached_property
     def frequent_item_rows(self) -> dict[int, Row]:
@@ -71,8 +71,19 @@ class StoredRun:
         return {self.itemset([number])[0]: float(support) for number, o, support in rows if o in columns}
 
     def _read_item(self, number: int) -> Item:
-        item = self._items[number] = read_item(*self.frequent_item_rows[number])
+        item = self._items[number] = self._parse_item(self.frequent_item_rows[number])
         return item
+
+    def _parse_item(self, row: Row) -> Item:
+        item = read_item(*row)
+        return replace(item, is_group=True) if item.column in self.groups else item
+
+    @cached_property
+    def groups(self) -> set[str]:
+        """The names that stand above others in the taxonomy."""
+        if self.settings.taxonomy is None:
+            return set()
+        return {name for (name,) in self.db.query("store/groups", ancestors=self.table("ancestors"))}
 
     @property
     def weighted(self) -> bool:

@@ -1,13 +1,14 @@
 """The items of a basket run: each sold item, and each group above one, is a column of its own."""
 
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from sqlfuzzy.datasets.baskets import quantities
+from sqlfuzzy.datasets.baskets import own_columns, quantities
 from sqlfuzzy.datasets.baskets.lines import Snapshot
 from sqlfuzzy.datasets.baskets.taxonomy import ANCESTORS_LAYOUT, read_taxonomy
 from sqlfuzzy.datasets.items import make_items
+from sqlfuzzy.engines.database import Database
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model import names
 from sqlfuzzy.model.errors import InputError
@@ -27,6 +28,20 @@ class Items(NamedTuple):
     pieces: Ident | None = None
     hedges: tuple[tuple[str, ...], ...] = ()  # a piece names its hedges by their place here, from 1
     is_crisp: bool = True
+    own: tuple[str, ...] = ()  # the basket's own columns
+
+
+def degrees_select(db: Database, items: Items, lines: Sql, *, with_degree: bool) -> Sql:
+    """A SELECT of basket, item and degree. Without `with_degree`, degrees that are all 1 are left out."""
+    amounts = db.render("datasets/baskets/amounts", lines=lines, quantity=bool(items.pieces), ancestors=items.ancestors)
+    context = {"lines": lines, "amounts": amounts, "with_degree": with_degree, "mark": own_columns.MARK}
+    return db.render("datasets/baskets/degrees", **context, **items._asdict())
+
+
+def hedges_in_use(items: Iterable[Item], numbers: Mapping[int, int]) -> tuple[tuple[str, ...], ...]:
+    """`Items.hedges` of a stored run, given the number of each item's hedges in its pieces."""
+    hedges = {numbers[item.item]: item.definition.hedges for item in items if item.item in numbers}
+    return tuple(hedges.get(number, ()) for number in range(1, max(hedges, default=0) + 1))
 
 
 def write_items(job: Job, snapshot: Snapshot, spec: list[Attribute] | None) -> Items:
@@ -36,6 +51,7 @@ def write_items(job: Job, snapshot: Snapshot, spec: list[Attribute] | None) -> I
     if (
         spec
         or any(by_name)
+        or settings.basket_columns
         or any(each is not None for each in (settings.target, settings.quantity, settings.taxonomy))
     ):
         items = _chosen_items(job, snapshot, spec)
@@ -59,20 +75,31 @@ def choose(
     spec: list[Attribute] | None,
     selection: Selection,
     note: Callable[[str], None],
+    *,
+    at_level: Collection[str] | None = None,
+    own: Sequence[Attribute] = (),
 ) -> tuple[list[Attribute], Target | None]:
-    """The items to mine, of those known. Terms that are left to the data are still to be filled in."""
+    """The items to mine, of those known, and then the own columns. Terms left to the data are not filled in yet."""
     if snapshot.lines.quantity:
         asked = quantities.asked_for(spec, known, snapshot.lines.quantity, note)
     elif spec:
         raise InputError("For baskets, a spec gives terms over quantities. Add --quantity, or choose with --columns.")
     else:
         asked = [Attribute(name, name, terms=(PRESENT,)) for name in sorted(known)]
-    wanted = set(names.resolve_list("item", selection.columns, known))
-    unwanted = set(names.resolve_list("item", selection.exclude, known))
-    target = Target(*names.column_and_term(selection.target, known)) if selection.target is not None else None
-    if wanted and target:
+    if shared := [each.name for each in own if each.name in known]:
+        raise InputError(f"{shared[0]!r} names both an item and a column. Rename the column with --query.")
+    nameable = {*known, *(each.name for each in own)}
+    if snapshot.lines.one_hot:  # a column that no basket holds
+        nameable.update(column.name for column in snapshot.lines.items)
+    wanted = set(names.resolve_list("item", selection.columns, nameable)) or nameable
+    unwanted = set(names.resolve_list("item", selection.exclude, nameable))
+    target = Target(*names.column_and_term(selection.target, nameable)) if selection.target is not None else None
+    if at_level is not None:
+        wanted = wanted.intersection(at_level)
+    if target:
         wanted.add(target.column)
-    chosen = [each for each in asked if each.name not in unwanted and (not wanted or each.name in wanted)]
+    chosen = [each for each in asked if each.name in wanted and each.name not in unwanted]
+    chosen += [each for each in own if each.name not in unwanted]
     if target and all(each.name != target.column for each in chosen):
         raise InputError(f"The target {target.column!r} is not among the mined items. Check the spec and --exclude.")
     if not chosen:
@@ -82,22 +109,23 @@ def choose(
 
 def _chosen_items(job: Job, snapshot: Snapshot, spec: list[Attribute] | None) -> Items:
     db, settings = job.db, job.settings
-    known = {name for (name,) in db.fetch(snapshot.sold)}
-    ancestors = None
+    known, own = own_columns.separate({name for (name,) in db.fetch(snapshot.sold)}, snapshot.lines.own)
+    ancestors = at_level = None
     if settings.taxonomy is not None:
         taxonomy = read_taxonomy(db, settings.taxonomy, known, job.note)
         if loose := sum(name not in taxonomy.ancestors for name in known):
             job.note(f"The taxonomy has no group for {loose:,} of the {len(known):,} items.")
+        at_level = taxonomy.at_level(settings.level, known)
         known |= taxonomy.above(known)
         ancestors = job.writer.table("ancestors", ANCESTORS_LAYOUT)
         db.insert(ancestors, taxonomy.rows())
         _ready_to_join(job, ancestors, "name")
-    attributes, target = choose(snapshot, known, spec, settings, job.note)
+    attributes, target = choose(snapshot, known, spec, settings, job.note, at_level=at_level, own=own)
     if settings.quantity is not None:
         amounts = db.render("datasets/baskets/amounts", lines=snapshot.mined, quantity=True, ancestors=ancestors)
         attributes = quantities.with_terms(db, attributes, amounts, settings)
     items = make_items(attributes, settings, target)
-    tables = Items(job.writer.work_table("items", ITEMS_LAYOUT)[0], ancestors)
+    tables = Items(job.writer.work_table("items", ITEMS_LAYOUT)[0], ancestors, own=tuple(each.name for each in own))
     with db.step(None):  # the log is stored, and must not name rare items
         db.insert(tables.items, (item_row(item, None) for item in items))
     return tables if settings.quantity is None else _with_pieces(job, tables, items)
@@ -108,6 +136,7 @@ def _with_pieces(job: Job, tables: Items, items: list[Item]) -> Items:
     rows = (
         (item.item, *piece, max(item.definition.floor, _MIN_DEGREE), hedges.index(item.definition.hedges))
         for item in items
+        if item.column not in tables.own
         for piece in quantities.pieces(item.definition)
     )
     pieces = job.writer.table("pieces", quantities.PIECES_LAYOUT)

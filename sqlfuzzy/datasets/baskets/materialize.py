@@ -1,11 +1,13 @@
 """Fuzzy materialization of baskets: a row for each basket and item, and never a column for each item."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from sqlfuzzy.datasets.baskets.items import Items, index_items, write_items
+from sqlfuzzy.datasets.baskets.checks import check_baskets
+from sqlfuzzy.datasets.baskets.items import Items, degrees_select, index_items, write_items
 from sqlfuzzy.datasets.baskets.lines import Lines, Snapshot
+from sqlfuzzy.datasets.baskets.partners import holdings_layout, write_partners
 from sqlfuzzy.datasets.degrees import Holdings, slices
 from sqlfuzzy.datasets.materialized import (
     CELL_DEGREES_LAYOUT,
@@ -74,12 +76,18 @@ class MaterializedBaskets(Materialized):
         return self._over(*self.held)
 
     def with_squared_weights(self, items: set[int]) -> Self:
-        layout = _holdings_layout(self.holdings.fuzzy, weighted=True)
+        layout = holdings_layout(self.holdings.fuzzy, weighted=True)
         columns = [Sql(name) for name in layout if name != "weight"]
         select = self.job.db.render("datasets/squared", relation=self.holdings.table, columns=columns)
         table, _ = self.job.writer.work_table("holdings", layout, select)
         size = self.size._replace(total=self.size.squares)
         return self._over(self.holdings._replace(table=table, total=size.total), size)
+
+    def over(self, relation: Relation, items: set[int]) -> Self:
+        """The same items over another relation's lines."""
+        lines = Lines.of(self.job.db, relation, self.job.settings)
+        snapshot = _snapshot(self.job, lines, note=lambda _: None)
+        return self._over(*_holdings(self.job, snapshot, self.items, snapshot.mined))
 
     def _over(self, holdings: Holdings, size: Size) -> Self:
         return replace(self, holdings=holdings, size=size, item_totals=_item_totals(self.job, holdings, self.items))
@@ -97,10 +105,14 @@ class MaterializedBaskets(Materialized):
         job = self.job
         named = job.writer.table("items", ITEMS_LAYOUT)
         context = {"items": self.items_table, "totals": self.item_totals, "frequent": frequent}
-        job.db.run("datasets/baskets/named_items", named=named, min_baskets=MIN_RECORDS_TO_NAME, **context)
+        job.db.run(
+            "datasets/baskets/named_items", named=named, min_baskets=MIN_RECORDS_TO_NAME, own=self.items.own, **context
+        )
         index_items(job, named)
-        view = _degrees(job, self.items._replace(items=named), self.lines, with_degree=True)
+        view = degrees_select(job.db, self.items._replace(items=named), self.lines, with_degree=True)
         job.writer.view_of_source("degrees", view, keep=job.settings.keep_view)
+        with job.db.step("partners"):
+            write_partners(job, self.holdings, self.items, self.default_min_support)
         return named
 
     def manifest_fields(self) -> dict[str, Any]:
@@ -130,21 +142,23 @@ class HoldingRecords(Records):
 def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> MaterializedBaskets:
     """Reads the lines into a work table, numbers the items and the baskets, and stores each basket's degrees."""
     db, writer, settings = job.db, job.writer, job.settings
-    lines = Lines.of(db, relation, settings.basket, settings.item, settings.quantity, settings.weight)
-    lines = replace(lines, relation=lasting(job, relation, lines.column_names))
+    lines = Lines.of(db, relation, settings)
+    lines = replace(lines, relation=lasting(job, relation, {column.name for column in lines.columns}))
     job.progress("reading the lines")
-    snapshot = Snapshot(lines, settings, lambda layout, select: writer.work_table("lines", layout, select)[0], job.note)
+    snapshot = _snapshot(job, lines, job.note)
     items = write_items(job, snapshot, spec)
     holdings, size = _holdings(job, snapshot, items, snapshot.mined)
     held = _holdings(job, snapshot, items, snapshot.part(1)) if settings.holdout else None
     if isinstance(snapshot.stored, Ident):
         writer.drop(snapshot.stored)
+    item_totals = _item_totals(job, holdings, items)
+    check_baskets(job, snapshot, items, holdings, item_totals)
     return MaterializedBaskets(
         job=job,
         relation=lines.relation,
         size=size,
         items_table=items.items,
-        item_totals=_item_totals(job, holdings, items),
+        item_totals=item_totals,
         is_crisp=items.is_crisp,
         items=items,
         holdings=holdings,
@@ -153,26 +167,14 @@ def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> M
     )
 
 
+def _snapshot(job: Job, lines: Lines, note: Callable[[str], None]) -> Snapshot:
+    return Snapshot(lines, job.settings, lambda layout, select: job.writer.work_table("lines", layout, select)[0], note)
+
+
 def _item_totals(job: Job, holdings: Holdings, items: Items) -> Ident:
     layout = {"i1": "integer", "o": "integer", "total": "double", "baskets": "bigint"}
     select = job.db.render("datasets/baskets/item_totals", holdings=holdings, items=items.items)
     return job.writer.work_table("sums", layout, select)[0]
-
-
-def _degrees(job: Job, items: Items, lines: Sql, *, with_degree: bool) -> Sql:
-    """A SELECT of basket, item and degree. Without `with_degree`, degrees that are all 1 are left out."""
-    render = job.db.render
-    amounts = render("datasets/baskets/amounts", lines=lines, quantity=bool(items.pieces), ancestors=items.ancestors)
-    return render("datasets/baskets/degrees", amounts=amounts, with_degree=with_degree, **items._asdict())
-
-
-def _holdings_layout(fuzzy: bool, weighted: bool) -> dict[str, str]:
-    layout = {"b": "integer", "item": "integer"}
-    if fuzzy:
-        layout["degree"] = "double"
-    if weighted:
-        layout["weight"] = "double"
-    return layout
 
 
 def _holdings(job: Job, snapshot: Snapshot, items: Items, lines: Sql) -> tuple[Holdings, Size]:
@@ -189,11 +191,11 @@ def _holdings(job: Job, snapshot: Snapshot, items: Items, lines: Sql) -> tuple[H
 
     def of_slice(part: range | None) -> Sql:
         some = db.render("datasets/baskets/numbered", lines=lines, baskets=baskets, slice=part, quantity=items.pieces)
-        degrees = _degrees(job, items, some, with_degree=False)
+        degrees = degrees_select(job.db, items, some, with_degree=False)
         return db.render("datasets/baskets/holdings", degrees=degrees, fuzzy=fuzzy, weights=weighted and baskets)
 
     first, *others = slices(job, count, snapshot.count)
-    table, line_count = writer.work_table("holdings", _holdings_layout(fuzzy, weighted), of_slice(first))
+    table, line_count = writer.work_table("holdings", holdings_layout(fuzzy, weighted), of_slice(first))
     for part in others:
         line_count += db.run("engines/statements/insert", table=table, select=of_slice(part))
     if others:

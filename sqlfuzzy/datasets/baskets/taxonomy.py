@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sqlfuzzy.datasets.baskets.lines import fraction_names
 from sqlfuzzy.engines.database import Database, Row
+from sqlfuzzy.model import names
 from sqlfuzzy.model.errors import InputError, LimitError, listing
 from sqlfuzzy.sources.locate import locate
 from sqlfuzzy.sources.relation import Relation, table_relation
@@ -22,6 +23,8 @@ class Taxonomy:
     ancestors: dict[str, set[str]]  # of each item and group
     # Groups that no line can name. Their ancestors only keep items apart: a group may span two of them.
     groups: set[str]
+    levels: list[set[str]]  # the groups one step above the items, two steps, and so on
+    level_names: list[str]  # the columns, from that of the items up
 
     def rows(self) -> Iterator[Row]:
         for name, ancestors in self.ancestors.items():
@@ -31,13 +34,21 @@ class Taxonomy:
     def above(self, sold: Collection[str]) -> set[str]:
         return {ancestor for name in sold for ancestor in self.ancestors.get(name, ())}
 
+    def at_level(self, level: str | None, sold: Collection[str]) -> set[str] | None:
+        """The items or groups that --level names, by its column or its number. None if it is not given."""
+        if level is None:
+            return None
+        levels = [set(sold), *self.levels]
+        numbers = {str(n): n for n in range(len(levels))} | {name: n for n, name in enumerate(self.level_names)}
+        return levels[numbers[names.resolve("level", level, numbers, "of the taxonomy")]]
+
 
 def read_taxonomy(db: Database, source: str, sold: Collection[str], note: Callable[[str], None]) -> Taxonomy:
     relation, rows = _read(db, source)
     for text in relation.notes_for_names():
         note(f"In the taxonomy: {text}")
     levels = [column.name for column in relation.columns]
-    taxonomy = _from_parents(levels[1], rows, sold) if len(levels) == 2 else _from_levels(levels, rows, sold)
+    taxonomy = _from_parents(levels, rows, sold) if len(levels) == 2 else _from_levels(levels, rows, sold)
     if not taxonomy.above(sold):
         raise InputError(
             f"No item has a group in the taxonomy {source}. Its first column, {levels[0]!r}, must name items as the "
@@ -77,26 +88,29 @@ def _from_levels(levels: list[str], rows: list[Row], sold: Collection[str]) -> T
     """An item belongs to the groups on its own rows. One name at two levels is two things."""
     rows = [row for row in rows if row[0] is not None]
     taken = {*sold, *(row[0] for row in rows)}
-    names = [{row[0]: row[0] for row in rows}]
+    renamed = [{row[0]: row[0] for row in rows}]
     for n, level in enumerate(levels[1:], 1):
         values = sorted({row[n] for row in rows} - {None})
-        names.append({value: _free_name(value, level, taken) for value in values})
+        renamed.append({value: _free_name(value, level, taken) for value in values})
     ancestors = defaultdict(set)
     for row in rows:
-        path = [names[n][value] for n, value in enumerate(row) if value is not None]
+        path = [renamed[n][value] for n, value in enumerate(row) if value is not None]
         for below, above in combinations(path, 2):
             ancestors[below].add(above)
     _refuse_too_many(sum(map(len, ancestors.values())))
-    return Taxonomy(dict(ancestors), {name for level in names[1:] for name in level.values()})
+    groups = [set(level.values()) for level in renamed[1:]]
+    return Taxonomy(dict(ancestors), set().union(*groups), groups, levels)
 
 
-def _from_parents(level: str, rows: list[Row], sold: Collection[str]) -> Taxonomy:
+def _from_parents(columns: list[str], rows: list[Row], sold: Collection[str]) -> Taxonomy:
     """An item belongs to its parents, and to theirs. One that is its own parent is in a group of its own name."""
     edges: list[tuple[str, str]] = [
         (child, parent) for child, parent in rows if child is not None and parent is not None
     ]
     taken = {*sold, *(name for edge in edges for name in edge)}
-    namesakes = {child: _free_name(child, level, taken) for child, parent in edges if child == parent and child in sold}
+    namesakes = {
+        child: _free_name(child, columns[1], taken) for child, parent in edges if child == parent and child in sold
+    }
     parents = defaultdict(set)
     for child, parent in edges:
         if child != parent:
@@ -114,7 +128,10 @@ def _from_parents(level: str, rows: list[Row], sold: Collection[str]) -> Taxonom
         ancestors[name] = parents[name].union(*(ancestors[parent] for parent in parents[name]))
         pairs += len(ancestors[name])
         _refuse_too_many(pairs)
-    return Taxonomy(ancestors, set(namesakes.values()))
+    levels = [set(sold)]
+    while levels[-1]:
+        levels.append({parent for name in levels[-1] for parent in parents.get(name, ())})
+    return Taxonomy(ancestors, set(namesakes.values()), levels[1:-1], columns)
 
 
 def _free_name(name: str, level: str, taken: set[str]) -> str:

@@ -20,7 +20,7 @@ DEFAULT_COVERAGE = 0.02  # with --mean
 FLAGS_SUPPORT = 0.005
 MIN_FLAGS, MIN_ROWS_OF_FLAGS = 3, 200
 # An exhaustive search is cheap up to so many candidates, if those times the rows are few or one cube counts them.
-CHEAP_CANDIDATES, CHEAP_SUMS, COLUMNS_OF_A_CUBE = 100_000, 1.5e9, 12
+CHEAP_CANDIDATES, CHEAP_SUMS, COLUMNS_OF_A_CUBE = 100_000, 3e8, 12
 # Where the forecast was wrong, or there is none, it ends before a level of more candidates than these.
 MAX_PAIRS, MAX_CANDIDATES = 3_000_000, 400_000
 
@@ -35,6 +35,7 @@ class Search:
     one_sided: bool  # some items may stand on one side of a rule only
     floor: float  # the least support of an itemset that the guided search adds
     is_guided: bool = False
+    max_candidates: float = MAX_CANDIDATES  # of a level beyond the second, in a free search
     is_free: bool = False  # the settings leave it free to turn guided, and to add rare causes
 
     @classmethod
@@ -60,6 +61,8 @@ class Search:
         floor = min_support if settings.states_support else min(min_support, MIN_RECORDS_TO_NAME / data.size.rows)
         one_sided = targeted or (not data.mean_item and bool(settings.antecedent_only or settings.consequent_only))
         search = cls(min_support, min_confidence, max_consequent, one_sided, floor, is_free=is_free)
+        if isinstance(data.degrees, Table) and data.width > COLUMNS_OF_A_CUBE:
+            search.max_candidates = min(MAX_CANDIDATES, 2 * CHEAP_SUMS / data.size.rows)
 
         guided = settings.search == "guided" or (is_free and not _is_cheap(job, data, min_support))
         if guided:
@@ -84,7 +87,7 @@ class Search:
 
     def candidate_budget(self, k: int) -> float:
         """The number of candidates at level k beyond which the search turns guided."""
-        return inf if not self.is_free else MAX_PAIRS if k == 2 else MAX_CANDIDATES
+        return inf if not self.is_free else MAX_PAIRS if k == 2 else self.max_candidates
 
 
 _GUIDED = (

@@ -113,5 +113,10 @@ def _varied(ranked: list[Contender], count: int) -> list[Contender]:
         repeats = uses[columns] + min(uses[column] for column in columns) / 3 + uses[rule.right] / count
         places[rule] = (int(repeats), place)
         uses.update([columns, *columns, rule.right])
-    # The very best always stay, with their variants.
-    return sorted(ranked, key=lambda rule: (0, 0) if places[rule][1] < count // 3 else places[rule])[:count]
+    # The very best always stay, with their variants, and so does the best single condition of the leading columns.
+    singles: dict[int, Contender] = {}
+    for rule in ranked:
+        if len(rule.left) == 1 and len(singles) < count // 4:
+            singles.setdefault(rule.left[0].o, rule)
+    staying = {*ranked[: count // 3], *singles.values()}
+    return sorted(ranked, key=lambda rule: (0, 0) if rule in staying else places[rule])[:count]

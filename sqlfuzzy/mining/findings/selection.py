@@ -13,13 +13,14 @@ from sqlfuzzy.model.terms import MEAN, Item
 # A condition must move a rate by this share of the way to 0 or 1, whichever is nearer; or a mean by so many deviations.
 MIN_GAIN, MIN_SHIFT = 0.2, 0.1
 CONDITION_PENALTY = 0.8  # on the variance that a rule explains, for each condition after the first
+MEAN_CONDITION_PENALTY = 0.65  # causes of a number tend to add up, and two of them read better apart
 MIN_SURPRISE_LEFT = 5.5  # of what a finding adds to the earlier ones
 MIN_EFFECT_LEFT = 0.3  # of its effect when read alone
 MAX_CORRELATION = 0.75  # with an earlier finding's antecedent
 MAX_CORRELATION_IN_SAME_COLUMNS = 0.25
 BROAD = 0.02  # with no outcome, a rule that covers less is held back: small groups are often alike by construction
 INCUMBENT_BONUS = 4.0  # on the score of a finding of the run that is being refreshed
-RESTATES = 0.95  # a correlation with the outcome
+TERM_RESTATES, COLUMN_RESTATES = 0.92, 0.94  # correlations with the outcome
 
 
 class Residuals:
@@ -99,7 +100,9 @@ class Selection:
                 # It would leave nothing to explain, so the others are chosen as if its column were not there.
                 self.chosen.append(best)
                 self.restating.append(best)
-                waiting = [rule for rule in waiting if all(item.o != best.left[0].o for item in rule.left)]
+                waiting = [
+                    rule for rule in waiting if all(item.o not in self.twins.of(best.left[0].o) for item in rule.left)
+                ]
             elif self._copies_another(best, contenders):
                 continue
             elif not self._has_twins(best) and not any(self._restates_finding(best, other) for other in self.chosen):
@@ -147,15 +150,17 @@ class Selection:
         if left_over.surprise / self.repeats < MIN_SURPRISE_LEFT and variance < 0.99 * whole_variance:
             return 0.0
         breadth = 1.0 if self.has_outcome else sqrt(min(1.0, moments.mean(left) / BROAD))
-        return covariance * slope / outcome_variance * breadth * CONDITION_PENALTY ** (len(left) - 1)
+        penalty = MEAN_CONDITION_PENALTY if rule.right.side == MEAN else CONDITION_PENALTY
+        return covariance * slope / outcome_variance * breadth * penalty ** (len(left) - 1)
 
     def _restates(self, rule: Contender, is_fixed: Callable[[Contender], bool]) -> bool:
         """Whether the rule's one column all but gives the whole outcome, and not just one class of several."""
         if len(rule.left) > 1:
             return False
         is_whole = self._topics[rule.right] == rule.right.o or len(self._topics) == 1
-        is_sharp = abs(self.moments.correlation(rule.left, (rule.right,))) >= RESTATES
-        return (is_whole and is_sharp) or is_fixed(rule) or rule.left[0].o in self.twins.of(rule.right.o)
+        is_sharp = abs(self.moments.correlation(rule.left, (rule.right,))) >= TERM_RESTATES
+        is_alike = self.twins.likeness(rule.left[0].o, rule.right.o) >= COLUMN_RESTATES
+        return (is_whole and is_sharp) or is_fixed(rule) or is_alike
 
     def _copies_another(self, rule: Contender, contenders: list[Contender]) -> bool:
         """Whether it names a copy of a column, where another contender names the column itself."""
@@ -168,9 +173,9 @@ class Selection:
         if any(second.o in self.twins.of(first.o) for first, second in combinations(rule.left, 2)):
             return True
         twins = self.twins.of(rule.right.o)
-        if not any(item.o in twins for item in rule.left):
+        if self.has_outcome or not any(item.o in twins for item in rule.left):
             return False
-        if not self.has_outcome and min(twins) not in self.plain_columns:
+        if min(twins) not in self.plain_columns:
             self.plain_columns.append(min(twins))
         return True
 

@@ -60,10 +60,14 @@ class Twins:
             self._known.update(dict.fromkeys(group, group))
         return self._known[o]
 
+    def likeness(self, o: int, other: int) -> float:
+        """The size of the correlation of two columns, or 0 unless they are twins."""
+        return abs(self._moments.correlation(self._levels[o], self._levels[other])) if other in self.of(o) else 0.0
+
     def original(self, o: int) -> int:
         """The first column that this one is all but a copy of, or else itself."""
         for twin in sorted(self.of(o)):
-            if twin < o and abs(self._moments.correlation(self._levels[o], self._levels[twin])) >= COPY_CORRELATION:
+            if twin < o and self.likeness(o, twin) >= COPY_CORRELATION:
                 return twin
         return o
 

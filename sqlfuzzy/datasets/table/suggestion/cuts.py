@@ -186,7 +186,7 @@ def _sides(found: Distribution, cut: Cut, ramp: Ramp, style: Style, edges: Edges
         names = f"{_spelled(last, style)} or less", f"above {_spelled(last, style)}"
         first = last + 1 if found.whole else last + (first - last) / 1e6
     below, above = interval(names[0], -math.inf, last, edges), interval(names[1], first, math.inf, edges)
-    if style == "count" and found.whole and cut.at == 1 and last == 0:  # "0 or less" would be an odd thing to say
+    if cut.at == 1 and last == 0:  # "0 or less" would be an odd thing to say
         below = interval("0", 0, 0, Edges())
     return [below, above]
 

@@ -2,6 +2,7 @@
 
 from sqlfuzzy.datasets.degrees import Rows
 from sqlfuzzy.engines.database import Database
+from sqlfuzzy.model.terms import Attribute
 
 # With fewer rows to a value, one column fixes another by chance.
 ROWS_TO_A_VALUE = 10
@@ -15,9 +16,10 @@ def find_dependencies(db: Database, rows: Rows) -> list[tuple[str, str]]:
     names = dict(enumerate((attribute.name for attribute in rows.attributes), 1))
     if len(names) > MAX_COLUMNS:
         return []
+    varied = {o: each for o, each in enumerate(rows.attributes, 1) if not _has_one_value(each)}
     suspects = {
-        o: [other for other, each in enumerate(rows.attributes, 1) if each.source != attribute.source]
-        for o, attribute in enumerate(rows.attributes, 1)
+        o: [other for other, each in varied.items() if each.source != attribute.source]
+        for o, attribute in varied.items()
         if (attribute.mode == "categories" or all(term.shape in ("values", "missing") for term in attribute.terms))
         and 1 < len(attribute.terms) <= rows.count / ROWS_TO_A_VALUE
     }
@@ -32,3 +34,8 @@ def find_dependencies(db: Database, rows: Rows) -> list[tuple[str, str]]:
             suspects[o] = [other for other, varies in zip(others, varying, strict=True) if not varies]
     pairs = [(o, other) for o, others in suspects.items() for other in others]
     return [(names[o], names[other]) for o, other in pairs if o < other or (other, o) not in pairs]
+
+
+def _has_one_value(attribute: Attribute) -> bool:
+    """Whether it is one category and empty cells, which any column would seem to fix."""
+    return attribute.mode == "categories" and sum(term.shape != "missing" for term in attribute.terms) == 1

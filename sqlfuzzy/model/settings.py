@@ -24,6 +24,7 @@ _TERMS = Constraint(int, "a whole number from 2 to 7", ge=2, le=7)
 _SEARCH = Constraint(str, "auto, exhaustive or guided", pattern="^(auto|exhaustive|guided)$")
 _DATE_ORDER = Constraint(str, "dmy or mdy", pattern="^(dmy|mdy)$")
 _DECIMAL = Constraint(str, "point or comma", pattern="^(point|comma)$")
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 _THREADS = Constraint(int, "a whole number from 1 to 4096", ge=1, le=4096)
 
 
@@ -98,6 +99,11 @@ class Selection(Options):
     @property
     def has_outcome(self) -> bool:
         return self.target is not None or self.mean is not None
+
+    @property
+    def separator_text(self) -> str | None:
+        """The separator itself, where --separator may give a word for it."""
+        return None if self.separator is None else _SEPARATORS.get(self.separator, self.separator)
 
     @property
     def of_baskets(self) -> bool:

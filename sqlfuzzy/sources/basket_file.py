@@ -72,7 +72,7 @@ def rows_to_mine(
         raise InputError(f"A file with one basket on each line has no tables, so leave out {table!r}.")
     from sqlfuzzy.sources.files.basket_lines import read_basket_lines
 
-    relation = read_basket_lines(db, file.path, selection.separator, file.options)
+    relation = read_basket_lines(db, file.path, selection.separator_text, file.options)
     if selection.query is not None:
         relation = query_relation(db, selection.query, relation)
     return filtered(db, relation, selection.where) if selection.where else relation

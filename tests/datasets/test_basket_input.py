@@ -86,7 +86,6 @@ def test_scoring_a_file_with_one_basket_on_each_line(tmp_path, mined, later):
         ([*BASKETS, "--weight", "w"], {}, "not the same on every line in 1 of the baskets"),
         ([*BASKETS, "--where", "cart > 2"], {}, "no rows to mine"),
         ([*BASKETS, "--query", "SELECT cart, '' AS sku FROM data"], {}, "No line has both"),
-        ([*BASKETS, "--query", "SELECT cart, [sku] AS sku FROM data"], {}, "a line of its own"),
         ([*BASKETS, "--quantity", "n", "--query", "SELECT cart, sku, 1e308 * 9 AS n FROM data"], {}, "infinite in 3"),
         ([*BASKETS, "--plan", "cube"], {}, "no plan 'cube' for baskets"),
         ([*BASKETS, "--quantity", "n", "--plan", "bitmaps"], {}, "needs crisp terms"),

@@ -21,7 +21,6 @@ from sqlfuzzy.sources.relation import Relation
 MAX_FRACTIONS = 200
 # What a cell of --one-hot says when its item is absent.
 NOT_HELD = ("", "false", "f", "0", "0.0", "no", "n")
-_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 _MAX_CELLS = 200  # in one list of expressions, on an engine that limits its length
 
 
@@ -67,9 +66,7 @@ class Lines:
         weight = None if selection.weight is None else relation.column(selection.weight)
         if selection.one_hot and not items:
             items = [column for column in relation.columns if column not in (*keys, *own, quantity, weight)]
-        separator = None if selection.basket_lines else selection.separator
-        if separator is not None:
-            separator = _SEPARATORS.get(separator, separator)
+        separator = None if selection.basket_lines else selection.separator_text
         lines = cls(db, relation, keys, items, own, quantity, weight, selection.one_hot, separator)
         lines._check_shape()
         lines._check_columns()

@@ -18,9 +18,9 @@ from sqlfuzzy.sources.files.origin import ReadOptions
 from sqlfuzzy.sources.files.survey import Line, load
 from sqlfuzzy.sources.relation import Relation
 
-_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 _SEPARATOR_WORDS = {"\t": "tabs", " ": "spaces", ",": "commas", ";": "semicolons"}
-_ITEM_MARK = "\x1f"  # joins a basket's items into one cell, as that loads faster
+_ITEM_MARK = "\x1f"  # joins the items of a line that Python has split
+_LINES_PER_ROW = 20  # fewer rows load faster
 _QUOTED_LINE = re.compile(r'"((?:[^"]|"")*)"')
 _SPMF_COMMENT = ("@", "#", "%")
 _SPMF_BASKET = re.compile(r"-?\d[-\d \t]*(:[-\d. ]+:[-\d. ]+(:\d+)?)?")
@@ -50,24 +50,33 @@ def read_basket_lines(db: Database, path: Path, separator: str | None, options: 
     lines = [line.strip() for line in io.StringIO(text, newline=None)]
     if not any(lines):
         raise InputError(f"There are no baskets in {path.name}.")
-    separator = _SEPARATORS.get(separator, separator) if separator is not None else None
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
         raise InputError(f"--separator must be one character, or tab or space, not {separator!r}.")
     if separator in (None, " ") and _is_spmf(lines):
-        baskets = _spmf_baskets(lines, path.name)
+        lines, separator = _joined(_spmf_baskets(lines, path.name), len(lines)), _ITEM_MARK
         notes.append(f"{path.name} is read as SPMF writes it: each line is a basket, and any utilities are left out.")
     else:
         separator = separator or _likely_separator(text)
         if '"' in text and _are_wholly_quoted(lines, separator):
             lines = [line[1:-1].replace('""', '"') if line.startswith('"') else line for line in lines]
         _refuse_header(_baskets(lines, separator, path.name), path.name)
-        baskets = _baskets(lines, separator, path.name)
         between = _SEPARATOR_WORDS.get(separator, repr(separator))
         notes.append(f"Each line of {path.name} is a basket, with {between} between its items.")
-    rows, _ = load(db, path.name, (Line(number, [_ITEM_MARK.join(items)]) for number, items in baskets))
-    sql = db.render("sources/files/basket_lines", rows=rows, missing=options.missing)
+        if '"' in text or ("\t" in text and separator != "\t"):  # DuckDB splits any other lines itself
+            lines, separator = _joined(_baskets(lines, separator, path.name), len(lines)), _ITEM_MARK
+    starts = range(0, len(lines), _LINES_PER_ROW)
+    rows, _ = load(db, path.name, (Line(start + 1, lines[start : start + _LINES_PER_ROW]) for start in starts))
+    sql = db.render("sources/files/basket_lines", rows=rows, separator=separator, missing=options.missing)
     columns = [Column("basket", "integer"), Column("item", "text")]
     return Relation(stem(path), sql, columns, is_temporary=True, notes=tuple(notes))
+
+
+def _joined(baskets: Iterable[tuple[int, list[str]]], line_count: int) -> list[str]:
+    """Returns the lines of the file again, with a mark between their items. Those with no basket are empty."""
+    lines = [""] * line_count
+    for number, items in baskets:
+        lines[number - 1] = _ITEM_MARK.join(items)
+    return lines
 
 
 def _likely_separator(text: str) -> str:

@@ -7,6 +7,10 @@ import struct
 from pathlib import Path
 
 
+def decoded(text, kind):
+    return [value for (value,) in struct.iter_unpack(f"<{kind}", base64.b64decode(text))]
+
+
 class Page:
     def __init__(self, path):
         self.text = Path(path).read_text(encoding="utf-8")
@@ -14,8 +18,11 @@ class Page:
         self.figures = {each["title"]: each["spec"] for each in self.data["charts"]["terms"]}
 
     def column(self, name):
-        group, kind = ("rules", "i") if name in self.data["rules"] else ("measures", "d")
-        return [value for (value,) in struct.iter_unpack(f"<{kind}", base64.b64decode(self.data[group][name]))]
+        if name in self.data["rules"]:
+            return decoded(self.data["rules"][name], "i")
+        measure = self.data["measures"][name]
+        values = decoded(measure["values"], "d")
+        return [values[place] for place in decoded(measure["places"], "H")] if "places" in measure else values
 
     def sides(self, name):
         items = self.data["items"]

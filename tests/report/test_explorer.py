@@ -126,6 +126,16 @@ def test_the_folder_of_a_file_stays_out(tmp_path):
     assert "'penguins.csv'" in page.data["selects"]["1,1"]
 
 
+def test_the_folder_of_several_files_stays_out(tmp_path):
+    folder = tmp_path / "o'private"
+    (folder / "a").mkdir(parents=True)
+    for name in ("a/1.csv", "b.csv"):
+        shutil.copy(FIXTURES / "penguins.csv", folder / name)
+    page = Page(sqlfuzzy.mine(folder, target="sex").explore("page.html"))
+    assert tmp_path.name not in page.text
+    assert "['a/1.csv', 'b.csv']" in page.data["selects"]["1,1"]
+
+
 def test_baskets_show_their_commonest_items_and_quantities(engine):
     lines = [{"b": b, "item": "flour", "n": 1 + b % 20} for b in range(100)]
     lines += [{"b": b, "item": "yeast", "n": 1} for b in range(100) if b % 20 >= 12]

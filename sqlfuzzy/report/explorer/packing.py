@@ -15,6 +15,9 @@ from sqlfuzzy.store.reading import read_itemsets
 from sqlfuzzy.store.run import StoredRun
 
 Numbers = tuple[int, ...]
+# A place takes 2 bytes and a double 8, which sets how many values places can name, and when they save room.
+_MAX_PLACES = 2**16
+_MAX_DISTINCT_SHARE = 0.75
 
 
 class Packed:
@@ -44,7 +47,7 @@ class Packed:
         measures = {}
         for name in self.run.measures:
             missing = inf if name in UNBOUNDED else nan
-            measures[name] = _encoded("d", [missing if value is None else value for value in self.measure(name)])
+            measures[name] = _measure_column([missing if value is None else value for value in self.measure(name)])
         return {
             "rules": {name: _encoded("i", values) for name, values in columns.items()},
             "measures": measures,
@@ -77,6 +80,14 @@ def _with_simpler(left: Numbers, right: Numbers) -> Iterator[Numbers]:
         rest = left[:place] + left[place + 1 :]
         yield rest
         yield tuple(sorted(rest + right))
+
+
+def _measure_column(values: list[float]) -> dict[str, str]:
+    """Returns a measure as doubles. If many rules share a value, each is stored once, with every rule's place."""
+    places = {value: place for place, value in enumerate(dict.fromkeys(values))}
+    if len(places) > min(_MAX_PLACES, _MAX_DISTINCT_SHARE * len(values)):
+        return {"values": _encoded("d", values)}
+    return {"values": _encoded("d", list(places)), "places": _encoded("H", [places[value] for value in values])}
 
 
 def _encoded(kind: str, values: list[Any]) -> str:

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Collection
+from os.path import commonprefix
 
 from sqlfuzzy.engines.render import literal
 from sqlfuzzy.report.explorer.wording import is_sparse
 from sqlfuzzy.store.run import StoredRun
 
 MAX_STATEMENT_LENGTH = 6000
-_FOLDER = re.compile(r"\bread_\w+\(\s*'((?:[^']|'')+[/\\])")
+_PATH = re.compile(r"'((?:[^']|'')+)'")
+_PATHS_READ = re.compile(rf"\bread_\w+\(\s*(\[(?:{_PATH.pattern}(?:, )?)+|{_PATH.pattern})")
 _ROWS = re.compile(r"\bVALUES\b")
 
 
@@ -21,7 +23,7 @@ class Redactor:
         self.hidden_sql = {
             name: getattr(settings, name) for name in ("query", "where") if getattr(settings, name) and not show_query
         }
-        self._folders = _FOLDER.findall(run.manifest.relation.sql)[:1] if run.entry.data_file else []
+        self._folder = _common_folder(run.manifest.relation.sql) if run.entry.data_file else ""
         # Runs of format 1 name rare categories in their items, notes and statements.
         items = [] if is_sparse(run) else run.all_items
         unnamed = [item for item in items if item.item not in named and item.definition.shape == "values"]
@@ -38,14 +40,12 @@ class Redactor:
         for name, text in self.hidden_sql.items():
             written = text.strip().rstrip("; \n\t") if name == "query" else text
             sql = sql.replace(f"\n{written}\n", f"\n/* the run's --{name} goes here */\n")
-        for folder in self._folders:
-            sql = sql.replace(folder, "")
-        return sql
+        return sql.replace(self._folder, "")
 
     def select_needs(self) -> list[str]:
         """Returns what a reader must do before a SELECT runs."""
         steps = [f"Put the run's --{name} in the place marked for it." for name in self.hidden_sql]
-        if self._folders:
+        if self._folder:
             steps.append("Run it in DuckDB, from the data file's folder.")
         return steps
 
@@ -66,3 +66,10 @@ class Redactor:
         """Returns the notes, without those that list a column's terms, which may be rare values."""
         starts = tuple(start for column in self._columns for start in (f"{column}: ", f"No row has {column} is "))
         return [note for note in notes if not note.startswith(starts)]
+
+
+def _common_folder(sql: str) -> str:
+    """Returns the folder that holds every file that the SQL reads, as the SQL spells it, or "" if it reads none."""
+    found = _PATHS_READ.search(sql)
+    prefix: str = commonprefix(_PATH.findall(found[1])) if found else ""  # noqa: RUF071, as it is cut at a separator
+    return prefix[: max(prefix.rfind("/"), prefix.rfind("\\")) + 1]

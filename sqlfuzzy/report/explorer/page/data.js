@@ -9,9 +9,14 @@ function decoded(text, Type) {
   return new Type(bytes.buffer);
 }
 
+function measureColumn({ values, places }) {
+  const numbers = decoded(values, Float64Array);
+  return places ? Float64Array.from(decoded(places, Uint16Array)).map((place) => numbers[place]) : numbers;
+}
+
 const isMeasure = (name) => Object.hasOwn(data.measures, name);
 const column = remembered((name) =>
-  isMeasure(name) ? decoded(data.measures[name], Float64Array) : decoded(data.rules[name], Int32Array));
+  isMeasure(name) ? measureColumn(data.measures[name]) : decoded(data.rules[name], Int32Array));
 const ruleCount = column("rule").length;
 const conditions = (rule) => data.itemsets[column("antecedent")[rule]];
 const outcomes = (rule) => data.itemsets[column("consequent")[rule]];

@@ -253,7 +253,7 @@ def test_groups_are_marked_and_their_select_runs_alone(visit):
         expect_rules(page, run, rules)
         marked = page.locator("#table .item.group").count()
         assert marked == (0 if level == "0" else page.locator("#table .item").count())
-    for sentence in ("cheese is present ⇒ red is present", "brie is present ⇒ red is present"):
+    for sentence in ("cheese (group) ⇒ red", "brie ⇒ red"):
         rule = next(rule for rule in run.rules() if rule.sentence == sentence)
         page.evaluate(f"location.hash = 'rule={rule.rule}'")
         expect(page.locator("#rule-name")).to_have_text(f"Rule {rule.rule}")

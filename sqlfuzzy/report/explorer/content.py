@@ -21,7 +21,7 @@ from sqlfuzzy.report.explorer.packing import Packed
 from sqlfuzzy.report.explorer.redactor import Redactor
 from sqlfuzzy.report.explorer.selects import Selects
 from sqlfuzzy.report.explorer.survey import Survey, survey
-from sqlfuzzy.report.explorer.wording import is_presence, is_sparse, label, mean_decimals, term_in_words
+from sqlfuzzy.report.explorer.wording import is_presence, is_sparse, mean_decimals, term_in_words
 from sqlfuzzy.store.reading import read_rules
 from sqlfuzzy.store.run import StoredRun
 
@@ -116,7 +116,8 @@ def _item(run: StoredRun, item: Item, surveyed: Survey, sql: list[str]) -> dict[
     return {
         "column": item.column,
         "term": item.term,
-        "text": label(run, item),
+        "text": item.label,
+        "bare": is_presence(run, item) or item.side == MEAN,  # its term goes without saying
         "cell": printable(item),  # as `rules --format csv` has it
         "meaning": term_in_words(run, item) if is_fuzzy else None,
         "ranges": str(plain) if plain else None,

@@ -16,7 +16,7 @@ from sqlfuzzy.report.explorer.curves import curve_points, span_of
 from sqlfuzzy.report.explorer.histograms import break_points
 from sqlfuzzy.report.explorer.measures import is_mean
 from sqlfuzzy.report.explorer.survey import Survey, has_curves
-from sqlfuzzy.report.explorer.wording import is_presence, is_sparse, label
+from sqlfuzzy.report.explorer.wording import is_presence, is_sparse
 from sqlfuzzy.store.run import StoredRun
 
 MAX_CATEGORIES = 6
@@ -99,7 +99,7 @@ class _Evidence:
         terms = next((terms for terms in self.surveyed.columns if terms[0].o == item.o), [])
         if len(terms) > 1 and not has_curves(self.run, terms):
             return self._categories(item, terms)
-        others = f"without {item.column}" if is_presence(self.run, item) else f"other {self.unit}s"
+        others = f"without {item.label}" if is_presence(self.run, item) else f"other {self.unit}s"
         met = self._cell(self._plain([item]), self.cells.get((1,)), chosen=True)
         return self._bars([met, self._cell(others, self.cells.get((0,)))])
 
@@ -168,9 +168,9 @@ class _Evidence:
         for item in items:
             plain = self.surveyed.plain.get(item)
             if is_presence(self.run, item) and " and " in item.column:
-                texts.append(f"“{item.column}”")  # or it would read as two items
+                texts.append(f"“{item.label}”")  # or it would read as two items
             elif plain is None:
-                texts.append(label(self.run, item))
+                texts.append(item.label)
             else:
                 texts.append(f"({plain})" if len(items) > 1 and len(plain.ranges or ()) > 1 else str(plain))
         return " and ".join(texts)

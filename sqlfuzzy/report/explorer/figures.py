@@ -2,16 +2,15 @@
 
 from typing import Any, NamedTuple
 
-from sqlfuzzy.model.terms import GROUP_MARK, MEAN, Item
+from sqlfuzzy.model.terms import MEAN, Item
 from sqlfuzzy.model.text import counted, percent
 from sqlfuzzy.report.explorer import charts
 from sqlfuzzy.report.explorer.bins import MIN_ROWS, Bar
 from sqlfuzzy.report.explorer.curves import curve_points, span_of
 from sqlfuzzy.report.explorer.dates import is_date
-from sqlfuzzy.report.explorer.groups import read_groups
 from sqlfuzzy.report.explorer.histograms import Histogram, break_points
 from sqlfuzzy.report.explorer.survey import MAX_BARS, Survey, has_curves
-from sqlfuzzy.report.explorer.wording import is_sparse, label, term_in_words
+from sqlfuzzy.report.explorer.wording import is_sparse, term_in_words
 from sqlfuzzy.store.run import StoredRun
 
 _MAX_UNSORTED_BARS = 12  # so that months keep their own order
@@ -28,9 +27,7 @@ def figures(run: StoredRun, surveyed: Survey, *, with_commonest: bool) -> list[F
     """Returns the commonest items if asked, then the curves, then the bars, so that like heights stand together."""
     first, bars = [], []
     if with_commonest:
-        items = run.itemset(run.frequent_item_rows)
-        groups = read_groups(run, {item.column for item in items})
-        names = {item: label(run, item) + (GROUP_MARK if item.column in groups else "") for item in items}
+        names = {item: item.label for item in run.itemset(run.frequent_item_rows)}
         first.append(_bars("The commonest items", names, surveyed))
     for terms in surveyed.columns:
         if has_curves(run, terms):

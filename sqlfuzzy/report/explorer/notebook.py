@@ -7,14 +7,13 @@ from typing import Any
 from sqlfuzzy.mining.findings.short_list import read_findings
 from sqlfuzzy.model.filters import RuleFilter
 from sqlfuzzy.model.html_table import html_table
-from sqlfuzzy.model.records import in_words
-from sqlfuzzy.model.terms import Item
+from sqlfuzzy.model.records import on_screen
 from sqlfuzzy.model.text import counted, measure
 from sqlfuzzy.report.explorer import charts
 from sqlfuzzy.report.explorer.figures import Figure, figures
 from sqlfuzzy.report.explorer.measures import roles
 from sqlfuzzy.report.explorer.survey import survey
-from sqlfuzzy.report.explorer.wording import is_sparse, label
+from sqlfuzzy.report.explorer.wording import is_sparse
 from sqlfuzzy.store.reading import read_rules
 from sqlfuzzy.store.run import StoredRun
 
@@ -54,7 +53,7 @@ def run_table(run: StoredRun) -> str:
     rows = [
         [
             rule.rule,
-            in_words(rule.antecedent),
+            on_screen(rule.antecedent),
             rule.conclusion,
             *(measure(name, rule.measures[name]) for name in leading),
         ]
@@ -79,7 +78,7 @@ def plot_rules(run: StoredRun, filter: RuleFilter) -> Chart:
     points = [
         {
             "rule": rule.rule,
-            "sentence": f"{_side(run, rule.antecedent)} ⇒ {_side(run, rule.consequent)}",
+            "sentence": rule.sentence,
             **{name: rule.measures[name] for name in leading},
         }
         for rule in read_rules(run, filter)
@@ -89,10 +88,6 @@ def plot_rules(run: StoredRun, filter: RuleFilter) -> Chart:
     if len(points) == filter.limit:
         title += f", the best by {filter.sort or leading.strength}"
     return Chart(_standalone({**spec, "title": title, "data": {"values": points[::-1]}}))
-
-
-def _side(run: StoredRun, items: Sequence[Item]) -> str:
-    return " and ".join(label(run, item) for item in items)
 
 
 def _standalone(spec: charts.Spec) -> charts.Spec:

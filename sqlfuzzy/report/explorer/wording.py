@@ -27,10 +27,6 @@ def is_presence(run: StoredRun, item: Item) -> bool:
     return item.term == "present" and is_sparse(run)
 
 
-def label(run: StoredRun, item: Item) -> str:
-    return item.column if is_presence(run, item) else str(item)
-
-
 def value_text(value: float, *, dates: bool = False) -> str:
     """Returns a place on an axis in full. Up to four digits have no comma, as they may be a year."""
     if dates:

@@ -13,7 +13,7 @@ function offerItems(select, side) {
   for (const place of new Set(column(side))) for (const item of data.itemsets[place]) used.add(item);
   const byColumn = Map.groupBy([...used].sort((a, b) => a - b), (item) => data.items[item].column);
   for (const [name, items] of byColumn) {
-    const options = items.map((item) => new Option(data.items[item].text + (groupOf(item) ? " (group)" : ""), item));
+    const options = items.map((item) => new Option(data.items[item].text, item));
     if (items.length === 1) select.append(...options);
     else select.append(element("optgroup", { label: name }, new Option(`${name}: any term`, items.join()), ...options));
   }

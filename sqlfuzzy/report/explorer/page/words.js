@@ -29,11 +29,11 @@ function valueText(name, value) {
 }
 
 function itemChip(item) {
-  const { column, term, text } = data.items[item];
+  const { column, term, bare } = data.items[item];
   const bold = (words) => element("b", {}, isolated(words));
   const chip = element("span", { className: "item" });
-  if (text === `${column} is ${term}`) chip.append(isolated(column), " is ", bold(term));
-  else chip.append(bold(text));
+  if (bare) chip.append(bold(column));
+  else chip.append(isolated(column), " is ", bold(term));
   const group = groupOf(item);
   if (group) {
     chip.classList.add("group");

@@ -129,7 +129,16 @@ def test_a_header_whose_names_come_again_for_a_reason(text):
 
 
 @pytest.mark.parametrize(
-    "text", [BEDS, "\n" + BEDS, "Soil,Light,Grew\n" + BEDS, "Beds\n" + BEDS, BEDS.replace(",", " ")]
+    "text",
+    [
+        BEDS,
+        "\n" + BEDS,
+        "Soil,Light,Grew\n" + BEDS,
+        "Beds\n" + BEDS,
+        "Beds,,\n,,\n" + BEDS,
+        "sep=,\n" + BEDS,
+        BEDS.replace(",", " "),
+    ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_names(text, encoding):
@@ -171,7 +180,7 @@ def test_missing_in_a_database(engine):
     [
         ([" $-   ", " $(1,250.00)", "($40.00)", "$ 5.50 "], [0, -1250, -40, 5.5]),
         (["- €", "(1.250,50 €)", "3,5 €"], [0, -1250.5, 3.5]),
-        (["(40)", "1,200.5", "(2.5)"], [-40, 1200.5, -2.5]),
+        (["(40)", "1,200.5", "2.5-"], [-40, 1200.5, -2.5]),
         (["(4.5%)", "3%"], [-4.5, 3]),
     ],
 )
@@ -203,8 +212,9 @@ def test_date_order():
 def test_decimal():
     assert first_column("x;y\n1.234;a\n", decimal="point") == [1.234]
     assert first_column("x;y\n1.234;a\n", decimal="comma") == [1234]
-    with pytest.raises(InputError, match="'1,5' on line 2, which does not fit --decimal point"):
-        sqlfuzzy.mine(save("x;y\n1,5;a\n"), decimal="point")
+    assert first_column("x;y\n1,5;a\n", decimal="point") == [1.5]  # it shows its own mark
+    with pytest.raises(InputError, match=r"'1\.500' on line 1.*--decimal"):
+        sqlfuzzy.mine(save('{"x": "1.500", "y": "0,5"}', "t.jsonl"))
 
 
 def test_all_problems_are_in_one_message():
@@ -276,6 +286,19 @@ def test_basket_lines_are_read_only_as_such(shape):
     assert sorted(baskets.values()) == sorted(BASKETS)
     with pytest.raises(InputError, match="--basket-lines"):
         sqlfuzzy.mine(path)
+
+
+def test_the_header_that_pandas_gives_to_baskets():
+    path = save("0,1,2\n" + "\n".join(LINES["padded"]))
+    with pytest.raises(InputError, match="--item '0,1,2'"):
+        sqlfuzzy.mine(path, basket_lines=True)
+    assert sqlfuzzy.mine(path, item="0,1,2").rows == 5
+    assert sqlfuzzy.mine(save("0,1,2\n3,4\n5\n6,7\n"), basket_lines=True).rows == 4
+
+
+def test_a_list_of_baskets_is_mined():
+    run = sqlfuzzy.mine([*BASKETS, []], min_support=0.5)
+    assert (run.rows, run.itemset_count, [rule.confidence for rule in run.rules()]) == (6, 4, [1, 1])
 
 
 def test_items_may_start_as_the_comments_of_spmf_do():

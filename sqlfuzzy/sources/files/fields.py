@@ -91,14 +91,7 @@ def _numbers(field: Field, column: Survey, file_marks: set[str]) -> Field:
         return field.refused(problem, "Write them all one way", column.mark[","], column.mark["."])
     decimal = field.origin.options.decimal
     stated = _MARKS[decimal] if decimal else None
-    if stated and column.mark and stated not in column.mark:
-        problem = f"has {{}}, which does not fit --decimal {decimal}"
-        return field.refused(problem, "Leave out --decimal", *column.mark.values())
-    mark = (
-        stated
-        or next(iter(column.mark), None)
-        or _likely_mark(field.origin.delimiter, set(column.separator), file_marks)
-    )
+    mark = next(iter(column.mark), stated) or _likely_mark(field.origin.delimiter, set(column.separator), file_marks)
     if mark is None:
         problem = "has {}, where the separator may mark decimals or thousands"
         return field.refused(problem, "Give --decimal point or comma", *column.separator.values(), unsure=True)
@@ -118,6 +111,8 @@ def _likely_mark(delimiter: str | None, separators: set[str], file_marks: set[st
         [mark] = file_marks
         # Between commas, another column's `1,2` may be a list.
         return None if mark == delimiter and "." in separators else mark
+    if file_marks == {","} and separators:  # text in a sheet, beside a column with decimal commas
+        return None
     if not separators or delimiter == ",":
         return "."
     usual = "," if delimiter == ";" else "."

@@ -9,7 +9,7 @@ _MIN_TABLE_LINES = 4
 _MAX_REPEATING_SHARE = 0.1  # of equally long baskets that hold an item twice
 _FRACTION = re.compile(r"-?\d*\.\d+")
 _NUMBER = re.compile(r"[-+]?\.?\d[\d.:eE+-]*")
-_NUMBERED_NAME = re.compile(r"(\D+)(\d+)")
+_NUMBERED_NAME = re.compile(r"(\D*)(\d+)")
 
 Cells = Sequence[str]
 
@@ -64,13 +64,14 @@ def is_table(lines: Sequence[Cells]) -> bool:
 
 
 def numbered_headings(lines: Sequence[Cells]) -> list[str]:
-    """Returns the names such as `Item 1`, `Item 2` in the first line, if it is a header over columns of items."""
+    """Returns the first line's names such as `Item 1`, `Item 2` or `0`, `1`, if they head columns of items."""
     first, *below = lines
     numbered = [match for cell in first if (match := _NUMBERED_NAME.fullmatch(cell))]
     if len(lines) < _MIN_TABLE_LINES or len(numbered) < 2:
         return []
     stem = numbered[0][1]
     headings = [match[0] for match in numbered]
-    is_series = headings == [f"{stem}{number}" for number in range(1, len(headings) + 1)]
+    start = int(numbered[0][2])
+    is_series = start <= 1 and headings == [f"{stem}{start + step}" for step in range(len(headings))]
     has_such_items = any(re.fullmatch(rf"{re.escape(stem)}\d+", cell) for line in below for cell in line)
     return headings if is_series and not has_such_items else []

@@ -71,9 +71,10 @@ def named_header(origin: Origin, top: list[Line]) -> tuple[Line, int, bool]:
     cell_count = Counter(len(line.cells) for line in top).most_common(1)[0][0]
     if not min(widest, cell_count) <= len(names) <= max(len(line.cells) for line in top):
         raise InputError(f"--names gives {len(names)} names, but the rows of {origin.name} have {widest} cells.")
-    # Lone cells above rows that are all whole are a title or comments.
-    at = next((at for at, line in enumerate(top) if len(line.cells) > 1), 0)
-    if any(len(line.cells) < len(names) for line in top[at:]):
+    # Lone cells at the top are a title or comments, unless there are more of them among the rows.
+    is_lone = [line.width == 1 and (len(names) > 2 or len(line.cells) == 1) for line in top]
+    at = is_lone.index(False) if False in is_lone else 0
+    if any(is_lone[at:-1]):
         at = 0
     first = top[at]
     has_header = [cell.casefold() for cell in first.cells[: first.width]] == [name.casefold() for name in names]

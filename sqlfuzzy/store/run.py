@@ -17,6 +17,12 @@ from sqlfuzzy.store.measures import stored_measures
 from sqlfuzzy.store.writer import RunWriter
 
 
+def _parse_item(row: Row) -> Item:
+    *stored, is_group = row
+    item = read_item(*stored)
+    return replace(item, is_group=True) if is_group else item
+
+
 class StoredRun:
     """A run's manifest, and what to read its tables by."""
 
@@ -52,14 +58,12 @@ class StoredRun:
 
     @cached_property
     def all_items(self) -> list[Item]:
-        return list(map(self._parse_item, self.db.query("store/items", items=self.table("items"), frequent=None)))
+        return [_parse_item(row) for row in self._item_rows(None)]
 
     @cached_property
     def frequent_item_rows(self) -> dict[int, Row]:
         """The frequent items' rows of <run>_items, by number. They are parsed only when used."""
-        return {
-            row[0]: row for row in self.db.query("store/items", items=self.table("items"), frequent=self.table("f1"))
-        }
+        return {row[0]: row for row in self._item_rows(self.table("f1"))}
 
     def itemset(self, numbers: Iterable[int]) -> tuple[Item, ...]:
         """The frequent items with these numbers. Zeros are padding."""
@@ -71,12 +75,13 @@ class StoredRun:
         return {self.itemset([number])[0]: float(support) for number, o, support in rows if o in columns}
 
     def _read_item(self, number: int) -> Item:
-        item = self._items[number] = self._parse_item(self.frequent_item_rows[number])
+        item = self._items[number] = _parse_item(self.frequent_item_rows[number])
         return item
 
-    def _parse_item(self, row: Row) -> Item:
-        item = read_item(*row)
-        return replace(item, is_group=True) if item.column in self.groups else item
+    def _item_rows(self, frequent: Ident | None) -> list[Row]:
+        """All that `_parse_item` needs, so that parsing an item never sends a query in the middle of a stream."""
+        rows = self.db.query("store/items", items=self.table("items"), frequent=frequent)
+        return [(*row, row[2] in self.groups) for row in rows]
 
     @cached_property
     def groups(self) -> set[str]:

@@ -9,6 +9,7 @@ import pytest
 from checks import FIXTURES
 
 import sqlfuzzy
+from sqlfuzzy.engines.database import BATCH_ROWS
 
 GOODS = ["glue", "Glue", "tape 100%", "it's wire", "né/on"]
 LIMITS = {"min_support": 0.01, "min_confidence": 0.1, "max_length": 3}
@@ -155,3 +156,11 @@ def test_refusals(cli, tmp_path, text, options, message):
     outcome = cli("mine", "shop.csv", *options)
     assert outcome.status == 2
     assert message in outcome.err
+
+
+def test_marking_groups_does_not_cut_a_stream_of_rules_short(cli, tmp_path):
+    (tmp_path / "shop.basket").write_text(",".join(f"p{n}" for n in range(14)))
+    (tmp_path / "tree.csv").write_text("item,aisle\np0,all sorts\n")
+    mine = ["mine", "shop.basket", "--taxonomy", "tree.csv", "--min-support", 1, "--format", "json"]
+    printed = cli(*mine).json()
+    assert len(printed["rules"]) == printed["rule_count"] > BATCH_ROWS

@@ -8,7 +8,7 @@ from sqlfuzzy.api.run import Run
 from sqlfuzzy.model.errors import DatabaseError, InputError, LimitError, SqlfuzzyError
 from sqlfuzzy.model.records import Itemset, Results, Rule
 from sqlfuzzy.model.terms import Item
-from sqlfuzzy.report.changes import write_comparison
+from sqlfuzzy.report.changes import write_changes, write_comparison, write_recheck
 from sqlfuzzy.report.printing import write_explanation, write_runs, write_scores, write_statements
 from sqlfuzzy.report.progress import Progress
 
@@ -33,8 +33,10 @@ __all__ = [
     "options_of",
     "runs",
     "suggest",
+    "write_changes",
     "write_comparison",
     "write_explanation",
+    "write_recheck",
     "write_runs",
     "write_scores",
     "write_statements",

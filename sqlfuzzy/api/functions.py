@@ -139,9 +139,11 @@ def connect(
 ) -> Iterator[Source]:
     """Keeps one connection for a `with` block, and yields a source for the other functions.
 
-    `source` is a file, a SQLAlchemy URL, Engine or Connection, a DuckDB connection, or a data frame.
+    `source` is a file, a SQLAlchemy URL, Engine or Connection, a DuckDB connection, or a data frame. It may also be
+    a folder or pattern of files, or a list of baskets.
     `mode` is "write" to apply or drop runs, and "create" to mine.
     `schema` is the schema that holds the runs, and `workspace` the file that holds the runs of a file.
+    With a server, `workspace` is where a copy of its rows is mined.
     """
     mode_name = names.resolve("mode", mode, ("read", "write", "create"))
     located = locate(source, workspace, schema)

@@ -10,7 +10,7 @@ from sqlfuzzy.api.keywords import method_takes
 from sqlfuzzy.engines.database import Row, Statement
 from sqlfuzzy.model.errors import InputError, SqlfuzzyError
 from sqlfuzzy.model.filters import ItemsetFilter, Question, RuleFilter, Scoring
-from sqlfuzzy.model.options import switch
+from sqlfuzzy.model.options import TEXT, Options, option, switch
 from sqlfuzzy.model.records import Itemset, Results, Rule
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.model.text import counted
@@ -23,6 +23,7 @@ from sqlfuzzy.store.run import StoredRun
 
 if TYPE_CHECKING:
     from sqlfuzzy.analysis.explanation import Explanation
+    from sqlfuzzy.changes.results import Recheck, RuleChange
     from sqlfuzzy.report.explorer.notebook import Chart
     from sqlfuzzy.scoring.apply import Scores
 
@@ -73,6 +74,17 @@ class _Explore(RuleFilter):
     reporter: Reporter | None = None
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class _Recheck(Options):
+    """The arguments of `Run.recheck`."""
+
+    table: object = None
+    _: KW_ONLY
+    query: str | None = option(TEXT, "SQL", "Use this SELECT in place of TABLE.")
+    where: str | None = option(TEXT, "SQL", "Use only the rows that meet this condition.")
+    rule: Iterable[Rule | int] | int | None = None
+
+
 class Run:
     """A finished run. Outside `connect` it connects for each call, so there is nothing to close."""
 
@@ -83,6 +95,7 @@ class Run:
         self.name = entry.name
         self.rows, self.itemset_count, self.rule_count = manifest.rows, manifest.itemset_count, manifest.rule_count
         self.notes = manifest.notes
+        self.changes: Results[RuleChange] | None = None  # set by `refresh`
         self.search = manifest.search
         self.levels = [asdict(level) for level in manifest.levels]
         self.settings = entry.details["settings"] | {
@@ -220,6 +233,31 @@ class Run:
         with suppress(SqlfuzzyError), self._open() as run:
             return run_table(run)
         return None
+
+    @method_takes(_Recheck)
+    def recheck(self, given: _Recheck) -> "Recheck":
+        """Measures the findings, or a model, on `table`, or else on the run's source as it is now, and tests each.
+
+        `rule` is a number or a list of rules to take in the place of the findings.
+        """
+        from sqlfuzzy.changes.recheck import recheck
+
+        rules = list(given.rule) if isinstance(given.rule, Iterable) else [] if given.rule is None else [given.rule]
+        with self._open() as run:
+            return recheck(run, self._source, given.table, given.query, given.where, rules)
+
+    def refresh(self, *, reporter: Reporter | None = None) -> "Run":
+        """Mines the source again with the same terms and settings, and returns the run that has taken this one's place.
+
+        Its `changes` say what has become of the findings. `reporter` is as for `mine`.
+        """
+        from sqlfuzzy.changes.refresh import refresh
+
+        with self._open(write=True) as run:
+            entry, changes = refresh(run, self._source, reporter)
+            refreshed = Run(self._source, entry)
+        refreshed.changes = changes
+        return refreshed
 
     def sql(self) -> Results[Statement]:
         """Returns the statements that the run executed."""

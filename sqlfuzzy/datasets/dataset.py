@@ -69,6 +69,22 @@ class Dataset(ABC):
     def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> Materialized:
         """Chooses the terms for a new run, and reads the relation once for mining."""
 
+    @classmethod
+    def materialize_appended(
+        cls, job: Job, whole: Relation, spec: list[Attribute] | None, new_rows: Relation, earlier: StoredRun
+    ) -> tuple[Materialized, Materialized | None]:
+        """As `materialize`, for a run's source that has grown. It also returns the new records, if there are any."""
+        data = cls.materialize(job, whole, spec)
+        try:
+            return data, data.over(new_rows, {item.item for item in data.supports(0.0)})
+        except InputError:  # the whole has no fault, so the new rows just make no record
+            return data, None
+
+    @staticmethod
+    def columns_read(relation: Relation, spec: list[Attribute] | None, selection: Selection) -> list[Column]:
+        """The columns with plain values that `materialize` may read."""
+        return [column for column in relation.columns if column.kind != "other"]
+
     @staticmethod
     @abstractmethod
     def suggest(db: Database, relation: Relation, spec: list[Attribute] | None, selection: Selection) -> str:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 from sqlfuzzy.datasets.degrees import Holdings, Table
 from sqlfuzzy.datasets.records import Records, Size
 from sqlfuzzy.engines.render import Ident
-from sqlfuzzy.model.terms import Item
+from sqlfuzzy.model.terms import Item, Term, category
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.store.job import Job
 
@@ -84,9 +84,9 @@ class Materialized(ABC):
         """As `degrees`, for candidates that have only these items."""
         return self.degrees
 
+    @abstractmethod
     def over(self, relation: Relation, items: set[int]) -> Self:
         """The records of another relation with the same columns, ready to count itemsets of these items."""
-        raise NotImplementedError
 
     @abstractmethod
     def held_out(self, items: set[int]) -> Self:
@@ -117,3 +117,8 @@ def lasting(job: Job, relation: Relation, needed: Collection[str]) -> Relation:
     names = dict.fromkeys(name for column in columns for name in (column.name, column.written) if name)
     copy = job.writer.table_as("source", job.db.render("datasets/copy", relation=relation.sql, names=names))
     return replace(relation, sql=job.db.render.spell(copy), columns=columns)
+
+
+def is_category(term: Term) -> bool:
+    """Whether a term is one value of its column, and is named after it."""
+    return len(term.arguments) == 1 and term == category(term.arguments[0])

@@ -48,6 +48,7 @@ DIALECT = Dialect(
     renames_tables=True,
     rolls_back_ddl=True,
     views_block_changes=True,
+    replaces_views=True,
     needs_statistics=True,
     underflow_raises=True,
     isolation="READ COMMITTED",

@@ -3,7 +3,7 @@
 from itertools import count
 
 from sqlfuzzy.counting.level import Level, itemset_layout
-from sqlfuzzy.counting.planner import Planner
+from sqlfuzzy.counting.planner import Counter, MakePlanner, Planner
 from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.engines.render import Sql, numbered
 from sqlfuzzy.mining.search import Search
@@ -12,12 +12,14 @@ from sqlfuzzy.model.terms import with_tolerance
 from sqlfuzzy.store.job import Job
 
 
-def find_frequent_itemsets(job: Job, data: Materialized, search: Search) -> list[Level]:
+def find_frequent_itemsets(
+    job: Job, data: Materialized, search: Search, make_planner: MakePlanner = Planner
+) -> list[Level]:
     """Fills Ck and Fk for k = 1, 2, …, and returns those levels."""
     levels = [counting(job, data, search)]
     if search.is_guided:
         return levels
-    planner = Planner(job, data.degrees, search.min_support, levels[0])
+    planner = make_planner(job, data.degrees, search.min_support, levels[0], True)
     for k in count(2):
         if levels[-1].frequent_count == 0:
             break
@@ -69,7 +71,7 @@ def join_and_prune(job: Job, data: Materialized, search: Search, previous: Level
         return level
 
 
-def checking(job: Job, data: Materialized, search: Search, planner: Planner, level: Level) -> None:
+def checking(job: Job, data: Materialized, search: Search, planner: Counter, level: Level) -> None:
     """Counts the candidates, and puts the frequent ones in Fk."""
     if level.candidate_count:
         with job.db.step(f"checking {level.k}"):

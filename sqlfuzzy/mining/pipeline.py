@@ -1,9 +1,10 @@
 """The method from end to end: fuzzy materialization, frequent itemsets, rules and findings."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from sqlfuzzy.counting.level import Level
-from sqlfuzzy.counting.planner import check_plan
+from sqlfuzzy.counting.planner import MakePlanner, Planner, check_plan
 from sqlfuzzy.datasets.kinds import kind_of
 from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.mining.apriori import find_frequent_itemsets
@@ -13,7 +14,7 @@ from sqlfuzzy.mining.recount import find_mean_rules, measure_holdout, with_sampl
 from sqlfuzzy.mining.rules import Itemsets, Rules, find_rules, number_itemsets, number_rules
 from sqlfuzzy.mining.search import Search, for_counting
 from sqlfuzzy.mining.top import keep_top
-from sqlfuzzy.model.manifest import Evidence, Manifest, StoredRelation
+from sqlfuzzy.model.manifest import Appended, Evidence, Manifest, StoredRelation
 from sqlfuzzy.model.terms import Attribute
 from sqlfuzzy.model.text import counted
 from sqlfuzzy.sources.relation import Relation
@@ -22,27 +23,39 @@ from sqlfuzzy.store.job import Job
 from sqlfuzzy.store.measures import check_measure
 from sqlfuzzy.store.run import StoredRun
 
+if TYPE_CHECKING:
+    from sqlfuzzy.mining.earlier import Earlier
 
-def mine(job: Job, relation: Relation, spec: list[Attribute] | None) -> Entry:
-    """Makes a whole run or, on any failure, none."""
+
+def mine(job: Job, relation: Relation, spec: list[Attribute] | None, earlier: "Earlier | None" = None) -> Entry:
+    """Makes a whole run or, on any failure, none. `earlier` is the run that it refreshes."""
     try:
-        return job.writer.finish(_build(job, relation, spec))
+        return job.writer.finish(_build(job, relation, spec, earlier))
     except BaseException:
         job.writer.abandon()
         raise
 
 
-def _build(job: Job, relation: Relation, spec: list[Attribute] | None) -> Manifest:
+def _build(job: Job, relation: Relation, spec: list[Attribute] | None, earlier: "Earlier | None") -> Manifest:
     """Makes the run's objects, and returns what the catalog keeps about it."""
     db, settings = job.db, job.settings
     check_plan(settings.plan, of_baskets=settings.of_baskets)
     if settings.top:
         check_measure(db.render, settings.by)
+    ledger = census = None
     with db.step("fuzzy materialization"):
-        data = kind_of(settings).materialize(job, relation, spec)
+        if settings.appended_by is None:
+            data = kind_of(settings).materialize(job, relation, spec)
+        else:
+            from sqlfuzzy.mining import appended
+
+            census = (earlier and earlier.census) or appended.take_census(db, relation, spec, settings, None)
+            data, ledger = appended.materialize(job, relation, spec, census, earlier.run if earlier else None)
+    # A large run that has gained few records keeps the choices that would take a reading of them all.
+    standing = earlier if earlier and ledger and ledger.increment and earlier.choices_stand(data) else None
     search = Search.of(job, data)
     with db.step("rules"):
-        levels, itemsets, rules, evidence = _search(job, data, search)
+        levels, itemsets, rules, evidence = _search(job, data, search, ledger.planner if ledger else Planner, standing)
         holdout = measure_holdout(job, data, levels, itemsets, rules) if settings.holdout else None
         publish(job, data, levels[0], evidence, itemsets, rules, holdout)
     advise(job, search, levels, rules.count)
@@ -63,21 +76,33 @@ def _build(job: Job, relation: Relation, spec: list[Attribute] | None) -> Manife
         seconds=0.0,
         search="guided" if search.is_guided else "exhaustive",
         notes=job.notes,
+        table=job.table,
+        spec=tuple(spec) if spec and settings.of_baskets else None,
         **data.manifest_fields(),
     )
-    if not job.defer_short_list:
+    if earlier:
+        manifest = earlier.carried_over(manifest)
+    if standing and (short_list := standing.short_list(job, StoredRun.unfinished(job.writer, manifest))):
+        manifest = replace(manifest, short_list=short_list)
+    elif census or not job.defer_short_list:  # findings that are put off need the source unchanged
         job.progress("findings")
         with db.step("findings"):
-            manifest = replace(
-                manifest, short_list=find_while_mining(job, StoredRun.unfinished(job.writer, manifest), data)
-            )
+            run = StoredRun.unfinished(job.writer, manifest)
+            incumbents = earlier.contenders(run) if earlier else []
+            manifest = replace(manifest, short_list=find_while_mining(job, run, data, incumbents))
+    if census and ledger:
+        rows_at_findings = standing.rows_at_findings if standing else data.size.rows
+        progress = Appended(census.mark, census.rows, census.checksums, ledger.levels, rows_at_findings)
+        manifest = replace(manifest, appended=progress)
     write_statements(job)
     return replace(manifest, seconds=job.seconds)
 
 
-def _levels(job: Job, data: Materialized, search: Search) -> list[Level]:
+def _levels(
+    job: Job, data: Materialized, search: Search, make_planner: MakePlanner, standing: "Earlier | None"
+) -> list[Level]:
     """Ck and Fk: from Apriori for as long as the search is exhaustive, and then of the promising itemsets."""
-    levels = find_frequent_itemsets(for_counting(job), data, search)
+    levels = find_frequent_itemsets(for_counting(job), data, search, make_planner)
     # A rule that is too rare for the default support needs some records more than the floor to be clear.
     may_miss_rare_causes = search.is_free and job.settings.has_outcome and search.min_support > 2 * search.floor
     if not search.is_guided and not may_miss_rare_causes:
@@ -86,20 +111,24 @@ def _levels(job: Job, data: Materialized, search: Search) -> list[Level]:
     from sqlfuzzy.mining.guided.promising import promising_itemsets, rare_causes
 
     with job.db.step("guided search"):
-        if search.is_guided:
+        if standing and search.is_guided == (standing.run.manifest.search == "guided"):
+            itemsets = standing.guided_itemsets(data)
+        elif search.is_guided:
             itemsets = promising_itemsets(job, data, search.floor)
         else:
             itemsets = rare_causes(job, data, search.floor, search.min_support)
-    added = add_itemsets(for_counting(job), data, levels, itemsets, search.min_support, search.floor)
+    added = add_itemsets(for_counting(job), data, levels, itemsets, search.min_support, search.floor, make_planner)
     if added and not search.is_guided:
         job.note(f"The run also has {counted(added, 'itemset')} below that minimum, for rare causes that stand out.")
     return levels
 
 
-def _search(job: Job, data: Materialized, search: Search) -> tuple[list[Level], Itemsets, Rules, Evidence]:
+def _search(
+    job: Job, data: Materialized, search: Search, make_planner: MakePlanner, standing: "Earlier | None"
+) -> tuple[list[Level], Itemsets, Rules, Evidence]:
     """Finds the itemsets and the rules. --top may have to do so again, with a lower support."""
     while True:
-        levels = _levels(job, data, search)
+        levels = _levels(job, data, search, make_planner, standing)
         itemsets = number_itemsets(job, data, search, levels)
         evidence = weigh_evidence(job, data, search, levels)
         rules = (

@@ -73,8 +73,9 @@ class Appended:
     """How far a run with --appended-by has counted, and what shows that those rows are still the same."""
 
     mark: int | float | str  # the highest value of the column
-    checksums: tuple[float | None, ...]  # over the rows up to the mark; the first is their number
-    squares: float  # the sum of the squares of the mined records' weights
+    rows: int  # of the source, up to the mark
+    checksums: dict[str, float]  # of those rows, by column
+    levels: tuple[int, ...]  # those that have a table of sums
     rows_at_findings: int  # the records that the run had when its findings were last chosen
 
 

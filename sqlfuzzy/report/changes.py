@@ -2,16 +2,27 @@
 
 import json
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TextIO, get_args
+from math import isfinite
+from typing import TYPE_CHECKING, Any, Protocol, TextIO, get_args
 
 from sqlfuzzy.model import names
+from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.records import Results
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.report import formats
 from sqlfuzzy.report.printing import Format
 
 if TYPE_CHECKING:
-    from sqlfuzzy.changes.results import Comparison
+    from sqlfuzzy.changes.results import Comparison, Recheck, RuleChange
+
+
+class Refreshed(Protocol):
+    """A run, as `Run.refresh` returns it."""
+
+    name: str
+    rows: int
+    rule_count: int
+    changes: "Results[RuleChange] | None"
 
 
 def write_comparison(comparison: "Comparison", format: Format = "table", file: TextIO | None = None) -> None:
@@ -26,6 +37,55 @@ def write_comparison(comparison: "Comparison", format: Format = "table", file: T
         case _:
             text = comparison_screen(comparison)
     print(text, file=file, flush=True)
+
+
+def write_recheck(recheck: "Recheck", format: Format = "table", file: TextIO | None = None) -> None:
+    """Writes a `recheck` to `file`, or to standard output, in the `format` "table", "csv" or "json"."""
+    from sqlfuzzy.report.changes_screens import recheck_screen
+
+    match names.resolve("format", format, get_args(Format)):
+        case "csv":
+            text = _csv(recheck.rules)
+        case "json":
+            document = {
+                "run": recheck.run,
+                "rows": recheck.rows,
+                "rules": [_change_json(each) for each in recheck.rules],
+                "unseen": [each._asdict() | {"values": [*map(_finite, each.values)]} for each in recheck.unseen],
+                "notes": list(recheck.notes),
+            }
+            text = json.dumps(document | ({"model": recheck.model._asdict()} if recheck.model else {}), indent=1)
+        case _:
+            text = recheck_screen(recheck)
+    print(text, file=file, flush=True)
+
+
+def write_changes(run: Refreshed, format: Format = "table", file: TextIO | None = None) -> None:
+    """Writes a refreshed `run`'s changes to `file`, or standard output, in the `format` "table", "csv" or "json"."""
+    from sqlfuzzy.report.changes_screens import refresh_screen
+
+    if run.changes is None:
+        raise InputError("Only the run that refresh() returns has changes.")
+    match names.resolve("format", format, get_args(Format)):
+        case "csv":
+            text = _csv(run.changes)
+        case "json":
+            changes = [_change_json(each) | {"now_rule": each.number} for each in run.changes]
+            text = json.dumps({"run": run.name, "rows": run.rows, "changes": changes}, indent=1)
+        case _:
+            text = refresh_screen(run.name, run.rule_count, run.changes)
+    print(text, file=file, flush=True)
+
+
+def _finite(value: str | float) -> str | float | None:
+    return value if isinstance(value, str) or isfinite(value) else None
+
+
+def _change_json(change: "RuleChange") -> dict[str, Any]:
+    rule = change.rule
+    sides = {"antecedent": _items(rule.antecedent), "consequent": _items(rule.consequent)}
+    verdict = {"now": dict(change.now), "status": change.status, "change_p_value": change.p_value}
+    return {"rule": rule.rule, **sides, **rule.measures, **verdict}
 
 
 def _csv(results: Results[Any]) -> str:

@@ -1,11 +1,13 @@
 """The `table` format of `compare`, `recheck` and `refresh`. Each function returns a screen of text."""
 
+from collections import Counter
+from collections.abc import Sequence
 from math import floor, log10
 
-from sqlfuzzy.changes.results import Comparison, Difference, Group
+from sqlfuzzy.changes.results import Comparison, Difference, Group, ModelChange, Recheck, RuleChange, Unseen
 from sqlfuzzy.model.records import in_words
-from sqlfuzzy.model.terms import MEAN
-from sqlfuzzy.model.text import aligned, counted, percent, printable
+from sqlfuzzy.model.terms import MEAN, as_text
+from sqlfuzzy.model.text import aligned, counted, measure, percent, printable
 
 _SIGNIFICANT = 0.05
 _MAX_RATIO = 100
@@ -92,3 +94,52 @@ def _outcome_lines(comparison: Comparison) -> list[str]:
     header = ["share", "change", "by rate", "by mix", f"{noun} in a", "in b", "size in a", "in b", ""]
     legend = f"By rate: the segment's {noun} differs by more than elsewhere. By mix: its size differs."
     return [headline, "", aligned(header, rows, left=["change", ""]), "", legend]
+
+
+def recheck_screen(recheck: Recheck) -> str:
+    lines = [_changes_table(recheck.rules, [each.rule.rule for each in recheck.rules]), ""] if recheck.rules else []
+    if recheck.model:
+        lines.append(_model_line(recheck.model))
+    lines += [printable(_unseen_line(each, recheck.unit)) for each in recheck.unseen]
+    lines += map(printable, recheck.notes)
+    return "\n".join([*lines, f"Run {recheck.run} on {counted(recheck.rows, recheck.unit)}: {_tally(recheck.rules)}."])
+
+
+def refresh_screen(name: str, rule_count: int, changes: Sequence[RuleChange]) -> str:
+    lines = [_changes_table(changes, [each.number for each in changes]), ""] if changes else []
+    return "\n".join([*lines, f"Run {name} has {counted(rule_count, 'rule')}. Its findings: {_tally(changes)}."])
+
+
+def _changes_table(changes: Sequence[RuleChange], numbers: Sequence[int | None]) -> str:
+    is_mean = "mean" in changes[0].rule.measures
+    names = ("mean", "base_mean", "coverage") if is_mean else ("confidence", "base_rate", "coverage")
+    rows = []
+    for change, number in zip(changes, numbers, strict=True):
+        rule = change.rule
+        before = {} if change.status == "new" else rule.measures
+        figures = [measure(name, each.get(name)) for name in names for each in (before, change.now)]
+        sentence = f"{in_words(rule.antecedent)} ⇒ {in_words(rule.consequent)}"
+        rows.append([number, change.status, *figures, sentence])
+    header = [heading for name in names for heading in (name.replace("_", " "), "now")]
+    return aligned(["rule", "status", *header, ""], rows, left=["status", ""])
+
+
+def _tally(changes: Sequence[RuleChange]) -> str:
+    counts = Counter(each.status for each in changes)
+    words = [f"{count} {'hold' if status == 'holds' and count > 1 else status}" for status, count in counts.items()]
+    return ", ".join(words) or "none"
+
+
+def _model_line(model: ModelChange) -> str:
+    figures = [
+        f"{name.replace('_', ' ')} {measure(name, value)} (was {measure(name, model.before.get(name))})"
+        for name, value in model.now.items()
+    ]
+    return f"The model {'holds' if model.status == 'holds' else f'is {model.status}'}: {', '.join(figures)}."
+
+
+def _unseen_line(unseen: Unseen, unit: str) -> str:
+    rows, values = counted(unseen.rows, "row" if unit == "row" else "line"), list(map(as_text, unseen.values))
+    if unseen.kind == "values":
+        return f"{unseen.column}: values that have no term, in {rows}, such as {', '.join(values)}."
+    return f"{unseen.column}: {unseen.kind} {values[0]}, which the run never saw, in {rows}, as far as {values[1]}."

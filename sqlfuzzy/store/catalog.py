@@ -4,7 +4,7 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -37,6 +37,7 @@ _LAYOUTS = {
     names.OBJECTS: {"run_id": "text", "name": "text", "kind": "text", "state": "text", "seq": "integer"},
 }
 _MAX_SUFFIX_LENGTH = len("_itemset_keys")
+_VIEWS_IN_WORDS = ("itemsets", "rules", "rule_items")
 _SCHEMA_ADVICE = "Name a place that you may write to with --schema or, for a file, --workspace."
 
 
@@ -159,24 +160,43 @@ class Catalog:
 
     def check_replaceable(self, name: str, old: list[Entry], existing: set[str]) -> None:
         """Raises unless a run of this name can take the place of the old ones."""
-        owned = {each.name for run in old for each in self.removable(run, "replace")}
+        owned = {each.name for run in old for each in self.removable(run, "replace", self._replaceable(run))}
         if in_the_way := sorted(names.wanted_by(name, existing - owned)):
             raise InputError(
                 f"A run named {name!r} would overwrite {listing(in_the_way)}, which it does not own. "
                 "Choose another --name."
             )
 
-    def removable(self, entry: Entry, verb: str) -> list[Owned]:
-        """Returns the run's objects, or raises if they cannot all be dropped."""
+    def _replaceable(self, entry: Entry) -> list[str]:
+        """Returns the names of the run's views that a new run can take over in place."""
+        return [f"{entry.name}_{suffix}" for suffix in _VIEWS_IN_WORDS] if self.db.dialect.replaces_views else []
+
+    def views_in_use(self, entry: Entry) -> list[str]:
+        """Returns the run's views that a new run must take over in place, since a user's view reads them."""
+        views = self._replaceable(entry)
+        ours = [each.name for each in self.objects(entry)] if views else []
+        in_use: list[str] = []
+        for name in reversed([name for name in ours if name in views]):  # one that is kept keeps what it reads
+            if self._dependents([name], [each for each in ours if each not in in_use]):
+                in_use.append(name)
+        return in_use
+
+    def removable(self, entry: Entry, verb: str, spared: Container[str] = ()) -> list[Owned]:
+        """Returns the run's objects, or raises if they cannot all be dropped, but for those that are `spared`."""
         if entry.format_version > FORMAT_VERSION:
             raise InputError(f"The run {entry.name!r} has format {entry.format_version}. Upgrade sqlfuzzy first.")
         objects = self.objects(entry)
-        if objects and (select := self.db.render.sql.dependents(self.db.schema, [each.name for each in objects])):
-            with self.db.step(None):
-                views = sorted(name.strip() for (name,) in self.db.fetch(select))
-            if views:
-                raise InputError(f"Cannot {verb} the run {entry.name!r}: {listing(views)} reads it. Drop that first.")
+        ours = [each.name for each in objects]
+        if views := self._dependents([name for name in ours if name not in spared], ours):
+            raise InputError(f"Cannot {verb} the run {entry.name!r}: {listing(views)} reads it. Drop that first.")
         return objects
+
+    def _dependents(self, objects: list[str], ours: list[str]) -> list[str]:
+        """Returns the views, other than `ours`, that would stop one of these objects from being dropped."""
+        if not objects or not (select := self.db.render.sql.dependents(self.db.schema, objects, ours)):
+            return []
+        with self.db.step(None):
+            return sorted(name.strip() for (name,) in self.db.fetch(select))
 
     def claim(self, run_id: str, wanted: str | None, replacing: bool, data_file: str | None) -> Entry | None:
         """Logs a new run. On an engine with no lock, returns None if another run claimed the name at the same time."""
@@ -242,9 +262,10 @@ class Catalog:
         with self.db.step(None), self.db.exclusively():
             self.remove(entry)
 
-    def remove(self, entry: Entry) -> None:
-        """Drops a run, for a caller that has the catalog to itself."""
-        objects, is_atomic = self.removable(entry, "drop"), self.db.dialect.rolls_back_ddl
+    def remove(self, entry: Entry, spared: Container[str] = ()) -> None:
+        """Drops a run but for the `spared` views, for a caller that has the catalog to itself."""
+        objects = [each for each in self.removable(entry, "drop", spared) if each.name not in spared]
+        is_atomic = self.db.dialect.rolls_back_ddl
         if not is_atomic:
             self.log(entry, "dropping")
         existing = self.existing()

@@ -1,5 +1,6 @@
 """Gives the objects of a whole run their real names, in the place of any run that it replaces."""
 
+import re
 from collections.abc import Container
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -20,6 +21,7 @@ class Move(NamedTuple):
     name: str
     kind: str
     statements: list[str]  # they create, copy or rename it
+    in_place: str = ""  # for a view: the statement that makes the old run's view read the staged tables
 
 
 def swap_in(catalog: Catalog, entry: Entry, moves: list[Move], details: dict[str, Any]) -> Entry:
@@ -39,13 +41,28 @@ def swap_in(catalog: Catalog, entry: Entry, moves: list[Move], details: dict[str
                 _yield_to_other_swap(catalog, entry)
             _resume(catalog, entry)
         else:
+            in_use = [name for run in old for name in catalog.views_in_use(run) if name in existing]
+            _take_over(db, [move for move in moves if move.name in in_use])
             for run in old:
-                catalog.remove(run)
-            _move(catalog, entry, moves, existing)
+                catalog.remove(run, spared=in_use)
+            _move(catalog, entry, moves, existing, done=in_use)
         ended = _end_other_attempts(catalog, entry, is_locked) if len(runs) > 1 else []
         finished = catalog.log(entry, "finished", details)
     _drop_if_possible(catalog, ended)
     return finished
+
+
+def _take_over(db: Database, views: list[Move]) -> None:
+    """Points the old run's views at the new tables, which they then follow through their renaming."""
+    for view in views:
+        try:
+            db.execute(Sql(view.in_place))
+        except DatabaseError as error:
+            if not re.search("view column|columns from view", str(error)):
+                raise
+            raise InputError(
+                f"Another view reads {view.name}, which would have other columns in the new run. Drop that view first."
+            ) from None
 
 
 def _yield_to_other_swap(catalog: Catalog, entry: Entry) -> None:

@@ -137,12 +137,14 @@ class RunWriter:
             with self.db.step(None):
                 self.db.run("engines/statements/drop", name=name, is_view=False)
 
-    def with_real_names(self, sql: str) -> str:
+    def with_real_names(self, sql: str, *, views_only: bool = False) -> str:
         """Returns the SQL with the staging names of the run's objects replaced by their real ones."""
 
         def real(staged: re.Match[str]) -> str:
             suffix = self._suffixes.get(staged[0])
-            return staged[0] if suffix is None else str(self.db.render.spell(self._real(suffix)))
+            if suffix is None or (views_only and self.ident(suffix) in self._objects):
+                return staged[0]
+            return str(self.db.render.spell(self._real(suffix)))
 
         return self._staging_names.sub(real, str(sql))
 
@@ -178,7 +180,11 @@ class RunWriter:
         """Returns the statements that give an object its real name."""
         db, name = self.db, self._real(suffix)
         if item.view is not None:
-            return self._move_view(name, Sql(self.with_real_names(item.view)), item.reads_source)
+            move = self._move_view(name, Sql(self.with_real_names(item.view)), item.reads_source)
+            if db.dialect.replaces_views:
+                select = Sql(self.with_real_names(item.view, views_only=True))
+                move = move._replace(in_place=str(db.render.sql.replace_view(name, select)))
+            return move
         rows = db.render("engines/statements/all_rows", relation=staged)
         if db.dialect.renames_tables and not db.scratch():
             statements = [db.render.sql.rename(staged, name, is_view=False)]

@@ -28,7 +28,7 @@ class Groups(NamedTuple):
     a: Materialized
     b: Materialized
     outcome: Item | None
-    conditions: list[Item]
+    conditions: dict[Item, tuple[float, float]]  # each with its support in a and in b
     notes: list[str]  # on the columns that are left out
 
 
@@ -65,7 +65,7 @@ def read_groups(job: Job, relation: Relation, spec: list[Attribute] | None, a: s
     if apart and job.settings.has_outcome:
         notes.append(f"Left out, as the groups have too few like values to compare: {listing(apart)}.")
         left_out += apart
-    kept = [item for item in supports if item.column not in left_out]
+    kept = {item: by_column[item.column][item] for item in supports if item.column not in left_out}
     return Groups(data_a, data_b, _outcome(job, both), kept, notes)
 
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from sqlfuzzy.datasets.dataset import Columns, Dataset, Grouping, Label, column_number
-from sqlfuzzy.datasets.table.attributes import reading
+from sqlfuzzy.datasets.materialized import Materialized
+from sqlfuzzy.datasets.table.attributes import choose_attributes, reading
 from sqlfuzzy.datasets.table.materialize import materialize
 from sqlfuzzy.datasets.table.rows import check_degrees
 from sqlfuzzy.datasets.table.suggestion.choice import suggested_spec
@@ -14,14 +15,31 @@ from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model import names
 from sqlfuzzy.model.columns import Column
 from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.model.settings import Selection
 from sqlfuzzy.model.terms import MAX_EXACT_INTEGER, Attribute, Item
 from sqlfuzzy.sources.relation import Relation
+from sqlfuzzy.store.job import Job
+from sqlfuzzy.store.run import StoredRun
 
 
 class TableDataset(Dataset):
     unit = "row"
     materialize = staticmethod(materialize)
     suggest = staticmethod(suggested_spec)
+
+    @classmethod
+    def materialize_appended(
+        cls, job: Job, whole: Relation, spec: list[Attribute] | None, new_rows: Relation, earlier: StoredRun
+    ) -> tuple[Materialized, Materialized | None]:
+        from sqlfuzzy.datasets.table.appended import materialize_appended
+
+        return materialize_appended(job, whole, spec, new_rows, earlier)
+
+    @staticmethod
+    def columns_read(relation: Relation, spec: list[Attribute] | None, selection: Selection) -> list[Column]:
+        attributes, _ = choose_attributes(relation, spec, selection, lambda note: None)
+        wanted = [attribute.source for attribute in attributes] + ([selection.weight] if selection.weight else [])
+        return list(dict.fromkeys(map(relation.column, wanted)))
 
     def value(self, item: Item) -> Sql:
         if self._is_split:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from math import ceil, floor, log10
 from typing import Any, Self
 
 from sqlfuzzy.datasets.degrees import Rows, Table
@@ -15,11 +16,12 @@ from sqlfuzzy.datasets.table.rows import Snapshot, StoreRows
 from sqlfuzzy.datasets.table.suggestion.choice import TermChooser
 from sqlfuzzy.engines.render import Ident, numbered
 from sqlfuzzy.model.chunks import chunks
-from sqlfuzzy.model.terms import MEAN, Attribute, Item
+from sqlfuzzy.model.terms import MAX_MAGNITUDE, MEAN, Attribute, Item
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.store.items import ITEMS_LAYOUT, item_row
 from sqlfuzzy.store.job import Job
 
+Ranges = dict[str, tuple[float, float]]  # round bounds of the values of each column of numbers
 _SIGNS = {ord("<"): "_lt_", ord(">"): "_gt_", ord("="): "_eq_"}
 
 
@@ -30,6 +32,7 @@ class MaterializedTable(Materialized):
 
     table: Table
     rare: Container[int]  # the items that are categories of too few rows to be named
+    ranges: Ranges
 
     @property
     def degrees(self) -> Table:
@@ -65,7 +68,7 @@ class MaterializedTable(Materialized):
 
     def over(self, relation: Relation, items: set[int]) -> Self:
         rows, job = self.table.rows, self.job
-        snapshot = Snapshot(job.db, relation, rows.attributes, job.settings, rows.target, _stored_rows(job))
+        snapshot = Snapshot(job.db, relation, rows.attributes, job.settings, rows.target, stored_rows(job))
         return self._over(snapshot.rows(rows.attributes), items)
 
     def held_out(self, items: set[int]) -> Self:
@@ -81,9 +84,13 @@ class MaterializedTable(Materialized):
     def _over(self, rows: Rows, numbers: set[int]) -> Self:
         """Some of the same items over other rows."""
         items = [item for item in self.table.items if item.item in numbers]
-        sums = dict.fromkeys(self.table.sums, 0.0) | _item_sums(self.job, rows, items, {})
-        table = Table(rows, self.table.items, sums, counted=numbers)
-        return replace(self, table=table, size=rows.size, item_totals=_totals_table(self.job, items, sums))
+        sums = dict.fromkeys(self.table.sums, 0.0) | _item_sums(self.job, rows, items, [])[0]
+        return self.with_table(Table(rows, self.table.items, sums, counted=numbers))
+
+    def with_table(self, table: Table) -> Self:
+        """The same items, with other rows and sums."""
+        items = [item for item in table.items if table.counted is None or item.item in table.counted]
+        return replace(self, table=table, size=table.rows.size, item_totals=_totals_table(self.job, items, table.sums))
 
     def publish(self, frequent: Ident) -> Ident:
         db, writer, items = self.job.db, self.job.writer, self.table.items
@@ -103,7 +110,8 @@ class MaterializedTable(Materialized):
         rows = self.table.rows
         return {
             "kind": "table",
-            "attributes": tuple(replace(each, terms=(), mode="terms") for each in rows.attributes),
+            "attributes": tuple(replace(each, terms=()) for each in rows.attributes),
+            "ranges": tuple((column, *bounds) for column, bounds in self.ranges.items()),
             "values_sql": str(rows.over_source),
             "fixes": tuple(rows.dependencies),
         }
@@ -111,41 +119,47 @@ class MaterializedTable(Materialized):
 
 def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> MaterializedTable:
     """Reads the rows into a work table, chooses the terms, and sums each item's degrees."""
-    db, writer, settings = job.db, job.writer, job.settings
+    db, settings = job.db, job.settings
     job.progress("reading the rows")
     attributes, target = choose_attributes(relation, spec, settings, job.note)
     weight = [relation.column(settings.weight).name] if settings.weight else []
     relation = lasting(job, relation, [*(attribute.source for attribute in attributes), *weight])
 
-    chooser = TermChooser(Snapshot(db, relation, attributes, settings, target, _stored_rows(job)), job.note)
+    chooser = TermChooser(Snapshot(db, relation, attributes, settings, target, stored_rows(job)), job.note)
     rows, categories = chooser.rows(with_dependencies=spec is None), chooser.categories
     items = make_items(rows.attributes, settings, target)
     job.progress(f"level 1: {len(items):,} candidates")
     found = {item.item: categories[item.column, item.term] for item in items if (item.column, item.term) in categories}
-    sums = _item_sums(job, rows, items, {number: category.total for number, category in found.items()})
+    sums, ranges = first_sums(job, rows, items, {number: category.total for number, category in found.items()})
     for item in items:
         is_listed = (
             item.definition.shape == "values" and item.item not in found and not rows.attributes[item.o - 1].part
         )
         if is_listed and not sums[item.item]:
             job.note(f"No row has {item}: nothing in the column matches {list(item.definition.arguments)}.")
+    rare = {number for number, category in found.items() if category.rows < MIN_RECORDS_TO_NAME}
+    return of_table(job, relation, Table(rows, items, sums), rare, ranges)
 
+
+def of_table(job: Job, relation: Relation, table: Table, rare: Container[int], ranges: Ranges) -> MaterializedTable:
+    """Writes the work tables of a table's items and their sums."""
     # The algorithm needs no names, so none enters the log before it is known which may be stored.
-    items_table, _ = writer.work_table("items", {"item": "integer", "o": "integer", "side": "text"})
-    db.insert(items_table, [(item.item, item.o, item.side) for item in items])
+    items_table, _ = job.writer.work_table("items", {"item": "integer", "o": "integer", "side": "text"})
+    job.db.insert(items_table, [(item.item, item.o, item.side) for item in table.items])
     return MaterializedTable(
         job=job,
         relation=relation,
-        size=rows.size,
+        size=table.rows.size,
         items_table=items_table,
-        item_totals=_totals_table(job, items, sums),
-        is_crisp=all(item.definition.is_crisp for item in items),
-        table=Table(rows, items, sums),
-        rare={number for number, category in found.items() if category.rows < MIN_RECORDS_TO_NAME},
+        item_totals=_totals_table(job, table.items, table.sums),
+        is_crisp=all(item.definition.is_crisp for item in table.items),
+        table=table,
+        rare=rare,
+        ranges=ranges,
     )
 
 
-def _stored_rows(job: Job) -> StoreRows:
+def stored_rows(job: Job) -> StoreRows:
     return lambda layout, select: job.writer.work_table("rows", layout, select)[0]
 
 
@@ -155,16 +169,37 @@ def _totals_table(job: Job, items: list[Item], sums: dict[int, float]) -> Ident:
     return totals
 
 
-def _item_sums(job: Job, rows: Rows, items: list[Item], known: dict[int, float]) -> dict[int, float]:
-    """The sum of each item's degrees, by its number. Those of categories are `known` from finding them."""
-    others = [item for item in items if item.item not in known]
-    sums = dict(known)
+def first_sums(job: Job, rows: Rows, items: list[Item], known: dict[int, float]) -> tuple[dict[int, float], Ranges]:
+    """Returns each item's sum and, from the same scan, the ranges. The sums of categories are `known` already."""
+    columns = [
+        o
+        for o, each in enumerate(rows.attributes, 1)
+        if each.reads == "number" and (any(term.points for term in each.terms) or (each.part and each.mode == "terms"))
+    ]
+    sums, extents = _item_sums(job, rows, [item for item in items if item.item not in known], columns)
+    ranges = {}
+    for o, (low, high) in zip(columns, chunks(extents, 2), strict=True):
+        attribute = rows.attributes[o - 1]
+        if low is not None and high is not None and 1 / MAX_MAGNITUDE < high - low < MAX_MAGNITUDE:
+            # The extremes are values of single rows, so a run stores them rounded.
+            digits = 0 if attribute.part else 1 - floor(log10(high - low))
+            step = 10.0**-digits
+            ranges[attribute.name] = (round(floor(low / step) * step, digits), round(ceil(high / step) * step, digits))
+    return known | sums, ranges
+
+
+def _item_sums(job: Job, rows: Rows, items: list[Item], columns: list[int]) -> tuple[dict[int, float], list[Any]]:
+    """The sum of each item's degrees, by its number, and the least and the greatest value of each of the columns."""
+    macros = job.db.render.macros("datasets/table/aggregates")
+    aggregates = [macros.total(item, rows.weighted) for item in items]
+    aggregates += [end for o in columns for end in (macros.least(o), macros.greatest(o))]
     with job.db.step("counting"):
-        batches = list(chunks(others, job.db.dialect.max_aggregates))
-        statements = [job.db.render("datasets/table/item_sums", rows=rows, items=batch) for batch in batches]
-        for batch, [totals] in zip(batches, job.db.fetch_all(statements), strict=True):
-            sums.update((item.item, float(total)) for item, total in zip(batch, totals, strict=True))
-    return sums
+        statements = [
+            job.db.render("datasets/table/item_sums", rows=rows, aggregates=batch)
+            for batch in chunks(aggregates, job.db.dialect.max_aggregates)
+        ]
+        found = [value for [row] in job.db.fetch_all(statements) for value in row]
+    return {item.item: float(total) for item, total in zip(items, found, strict=False)}, found[len(items) :]
 
 
 def degree_columns(items: list[Item], max_length: int) -> dict[Item, str]:

@@ -39,7 +39,7 @@ class Snapshot:
         layout = {f"x{o}": "double" if each.reads == "number" else "text" for o, each in enumerate(attributes, 1)}
         if self.selection.weight:
             layout["weight"] = "double"
-        self._select = self._values(attributes)
+        self._select = self._values(attributes, self.relation)
         if share := self.selection.holdout:
             context = {"layout": layout, "share": share, "in_order": self.relation.in_order}
             self._select = self.db.render("datasets/table/split", select=self._select, **context)
@@ -55,6 +55,14 @@ class Snapshot:
             return replace(self._part(attributes, 0), held=self._part(attributes, 1))
         return self._part(attributes, None)
 
+    def unstored(self, relation: Relation, size: Size) -> Rows:
+        """The same values of another relation, whose size is known. They are read from it each time."""
+        subquery = self.db.render.sql.subquery
+        select = self._values(self.attributes, relation)
+        if self.target:
+            select = self._narrowed(subquery(select), self.attributes, self._numbers, None)
+        return Rows(subquery(select), self.attributes, self.target, bool(self.selection.weight), size, select)
+
     def extent(self, name: str) -> tuple[float, float]:
         """The least and the greatest value of an attribute, in held rows too."""
         [(low, high)] = self.db.query("datasets/table/extent", relation=self._stored, o=self._numbers[name])
@@ -65,18 +73,18 @@ class Snapshot:
         if held is not None:
             over_source = self._narrowed(subquery(self._select), attributes, self._numbers, held)
         else:  # it must not depend on columns that were skipped
-            over_source = self._values(attributes)
+            over_source = self._values(attributes, self.relation)
             if self.target:
                 over_source = self._narrowed(subquery(over_source), attributes, _numbers(attributes), None)
         weighted = bool(self.selection.weight)
         return Rows(self._from(attributes, held), attributes, self.target, weighted, self._sizes[held], over_source)
 
-    def _values(self, attributes: list[Attribute]) -> Sql:
-        weight = self.relation.column(self.selection.weight) if self.selection.weight else None
+    def _values(self, attributes: list[Attribute], relation: Relation) -> Sql:
+        weight = relation.column(self.selection.weight) if self.selection.weight else None
         if weight and not weight.is_number:
             raise InputError(weight.fault or f"--weight needs a column of numbers, not {weight.name!r}.")
-        values = [(attribute, self.relation.column(attribute.source)) for attribute in attributes]
-        return self.db.render("datasets/table/values", relation=self.relation.sql, values=values, weight=weight)
+        values = [(attribute, relation.column(attribute.source)) for attribute in attributes]
+        return self.db.render("datasets/table/values", relation=relation.sql, values=values, weight=weight)
 
     def _from(self, attributes: list[Attribute], held: int | None) -> Ident | Sql:
         if held is None and not self.left_out and _numbers(attributes) == self._numbers:

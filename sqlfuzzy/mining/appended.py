@@ -1,0 +1,96 @@
+"""--appended-by: tells new rows from those that a run has counted, and notices if those have changed."""
+
+from dataclasses import replace
+from math import isclose
+from typing import NamedTuple
+
+from sqlfuzzy.counting.ledger import Increment, Ledger
+from sqlfuzzy.datasets.kinds import kind_of
+from sqlfuzzy.datasets.materialized import Materialized
+from sqlfuzzy.engines.database import Database
+from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.model.manifest import Appended
+from sqlfuzzy.model.settings import Settings
+from sqlfuzzy.model.terms import MAX_MAGNITUDE, Attribute
+from sqlfuzzy.model.text import counted
+from sqlfuzzy.sources.relation import Relation
+from sqlfuzzy.store.job import Job
+from sqlfuzzy.store.run import StoredRun
+
+# A checksum is a sum of whole numbers, which is exact in any order until it passes 2**53.
+_CHECKSUM_TOLERANCE = 1e-12
+
+
+class Census(NamedTuple):
+    """The source as it is now, against what an earlier run had of it."""
+
+    mark: int | float | str  # the highest value of the column
+    rows: int
+    checksums: dict[str, float]
+    added_rows: int
+    is_unchanged: bool  # the rows up to the earlier mark
+
+
+def take_census(
+    db: Database, relation: Relation, spec: list[Attribute] | None, settings: Settings, earlier: Appended | None
+) -> Census:
+    """Counts the rows, and sums a checksum of each column that is mined, in one scan."""
+    column = relation.column(settings.appended_by or "")
+    if settings.holdout is not None:
+        raise InputError("--appended-by takes no --holdout, since new rows would change which old ones are held out.")
+    if column.kind in ("boolean", "time", "other") or column.fault:
+        raise InputError(column.fault or f"--appended-by needs numbers, dates or text, and {column.name!r} has none.")
+    columns = kind_of(settings).columns_read(relation, spec, settings)[: db.dialect.max_aggregates]
+    context = {"relation": relation.sql, "column": column, "columns": columns, "mark": earlier and earlier.mark}
+    # A row for the old rows and one for the new, where there are any.
+    parts = {is_new: rest for is_new, *rest in db.query("mining/appended/census", **context)}
+    mark = parts[max(parts)][0] if parts else None
+    if mark is None or (column.is_number and not abs(mark) < MAX_MAGNITUDE):
+        raise InputError(f"The column {column.name!r} of --appended-by has no highest value in {relation.label}.")
+    nothing = [0] * (1 + len(columns))
+    old_rows, *old_sums = parts[0][1:] if 0 in parts else nothing
+    added_rows, *added_sums = parts[1][1:] if 1 in parts else nothing
+    old = {each.name: float(total) for each, total in zip(columns, old_sums, strict=True)}
+    is_unchanged = (
+        earlier is not None
+        and old_rows == earlier.rows
+        and all(
+            isclose(old[name], earlier.checksums[name], rel_tol=_CHECKSUM_TOLERANCE)
+            for name in old.keys() & earlier.checksums
+        )
+    )
+    return Census(
+        int(mark) if column.kind == "integer" else float(mark) if column.is_number else str(mark),
+        int(old_rows + added_rows),
+        {name: total + float(added) for (name, total), added in zip(old.items(), added_sums, strict=True)},
+        int(added_rows),
+        is_unchanged,
+    )
+
+
+def materialize(
+    job: Job, relation: Relation, spec: list[Attribute] | None, census: Census, earlier: StoredRun | None
+) -> tuple[Materialized, Ledger]:
+    """Returns the rows up to the census's mark, and a ledger that counts only those which an earlier run has not."""
+    kind, column = kind_of(job.settings), relation.column(job.settings.appended_by or "")
+    conditions = job.db.render.macros("mining/appended/conditions")
+
+    def rows(of: Relation, condition: object) -> Relation:
+        return replace(of, sql=job.db.render("sources/where", relation=of.sql, condition=condition))
+
+    # Rows that arrive meanwhile are left for the next refresh.
+    whole = rows(relation, conditions.up_to(column, census.mark))
+    appended = earlier.manifest.appended if earlier else None
+    if earlier and appended and census.is_unchanged:
+        new_rows = rows(whole, conditions.after(column, appended.mark))
+        data, added = kind.materialize_appended(job, whole, spec, new_rows, earlier)
+        increment = Increment.of(earlier, data, added) if added else None
+        if added and increment:
+            job.note(f"Counting {counted(added.size.rows, f'new {data.unit}')}, on top of the stored sums.")
+        else:
+            job.note(f"The new rows cannot be added to the stored sums, so every {data.unit} is counted afresh.")
+        return data, Ledger(job, data, increment)
+    if earlier:
+        job.note("Rows that the run had counted have changed or gone, so all are counted afresh.")
+    data = kind.materialize(job, whole, spec)
+    return data, Ledger(job, data, None)

@@ -1,0 +1,106 @@
+"""recheck, on generated tables whose truth is known."""
+
+import gzip
+
+import pytest
+from checks import FIXTURES
+from customers import TYPES, baskets, customers
+
+import sqlfuzzy
+
+
+def mined(engine, **options):
+    engine.create("t", TYPES, customers(0, 1500))
+    return sqlfuzzy.mine(engine.source, "t", **{"target": "churn=yes", "exclude": "id,spend"} | options)
+
+
+def test_each_status(engine):
+    run = mined(engine)
+    for status, risk in {"holds": 0.6, "stronger": 0.9, "weaker": 0.35, "gone": 0.1}.items():
+        rows = customers(5000, 1200, risk=risk)
+        engine.create(f"is_{status}", TYPES, rows)
+        result = run.recheck(f"is_{status}")
+        [change] = result.rules
+        on_a = [row["churn"] == "yes" for row in rows if row["plan"] == "a"]
+        assert (change.status, result.has_gone, result.unseen) == (status, status == "gone", [])
+        assert change.now["confidence"] == pytest.approx(sum(on_a) / len(on_a))
+
+
+def test_a_few_rows_do_not_end_a_rule(duck):
+    run = mined(duck)
+    duck.create("few", TYPES, customers(5000, 6, risk=0.1))
+    result = run.recheck("few")
+    assert result.rules[0].status == "holds"
+    assert "neither confirm nor contradict" in result.notes[0]
+
+
+def test_a_rule_that_no_row_meets_is_gone_and_unseen_values_are_named(engine):
+    run = mined(engine)
+    engine.create("later", TYPES, [row | {"age": row["age"] + 30} for row in customers(5000, 300, plans="bcz")])
+    result = run.recheck("later")
+    assert result.rules[0].status == "gone"
+    assert [(each.column, each.kind, each.values[0]) for each in result.unseen] == [
+        ("plan", "values", "z"),
+        ("age", "above", 80),
+    ]
+
+
+def test_a_mean_beyond_the_mined_range(duck):
+    run = mined(duck, target=None, mean="spend", exclude="id")
+    rows = [row | {"spend": row["spend"] + 500 * (row["plan"] == "b")} for row in customers(5000, 600)]
+    duck.create("later", TYPES, rows)
+    [change] = [each for each in run.recheck("later").rules if str(each.rule.antecedent[0]) == "plan is b"]
+    on_b = [row["spend"] for row in rows if row["plan"] == "b"]
+    assert (change.status, change.now["mean"]) == ("stronger", pytest.approx(sum(on_b) / len(on_b)))
+
+
+def test_where_replaces_the_runs_own_and_a_gone_rule_fails_the_job(duck, cli):
+    duck.create("t", TYPES, customers(0, 1000) + customers(1000, 1000, risk=0.1))
+    options = ["--target", "churn=yes", "--exclude", "id,spend", "--where", "id < 1000"]
+    assert cli("mine", duck.source, "t", *options).status == 0
+    assert cli("recheck", duck.source, "--fail-if-gone").status == 0
+    found = cli("recheck", duck.source, "--where", "id >= 1000", "--format", "json").json()
+    assert (found["rows"], found["rules"][0]["status"]) == (1000, "gone")
+    assert found["rules"][0]["confidence"] > 0.5 > found["rules"][0]["now"]["confidence"]
+    failed = cli("recheck", duck.source, "--where", "id >= 1000", "--fail-if-gone")
+    assert (failed.status, "gone" in failed.out) == (3, True)
+    assert len(cli("recheck", duck.source, "--rule", 1, "--rule", 2, "--format", "csv").out.splitlines()) == 3
+    assert "no rows" in cli("recheck", duck.source, "--where", "id < 0").err
+
+
+def test_findings_that_were_put_off_can_be_rechecked_on_a_changed_source(duck):
+    run = mined(duck, target=None, min_support=0.05, defer_short_list=True)
+    duck.sql("DELETE FROM t WHERE id < 100")
+    assert {each.status for each in run.recheck().rules} == {"holds"}
+
+
+def test_baskets(engine):
+    types = {"basket": int, "product": str, "amount": int}
+    lines = baskets(0, 400, "abcdefgh")
+    lines += [row | {"product": "jam"} for row in lines if row["product"] == "a"]
+    engine.create("t", types, lines)
+    run = sqlfuzzy.mine(engine.source, "t", basket="basket", item="product", target="jam")
+    engine.create("later", types, baskets(0, 400, [*"abcdef", "jam", "tea"]))
+    assert run.recheck().rules[0].status == "holds"
+    result = run.recheck("later")
+    assert (result.rules[0].status, result.unit, result.unseen[0].values) == ("gone", "basket", ["tea"])
+
+
+def test_a_model(duck, cli):
+    duck.create("t", TYPES, customers(0, 1500))
+    run = sqlfuzzy.fit(duck.source, "t", target="churn=yes", exclude="id,spend")
+    for status, risk in {"holds": 0.6, "gone": 0.1}.items():
+        duck.create(f"is_{status}", TYPES, customers(5000, 1500, risk=risk))
+        assert run.recheck(f"is_{status}").model.status == status
+    assert "The model is gone" in cli("recheck", duck.source, "is_gone").out
+
+
+@pytest.mark.parametrize("kind", ["duckdb", "sqlite"])
+@pytest.mark.parametrize("name", ["patients", "held", "orders"])
+def test_runs_of_format_1_recheck_and_refresh(tmp_path, kind, name):
+    path = tmp_path / f"runs.{kind}"
+    path.write_bytes(gzip.decompress((FIXTURES / "format-1" / f"runs.{kind}.gz").read_bytes()))
+    run = sqlfuzzy.open_run(path, name)
+    rules = {rule.sentence: rule.confidence for rule in run.rules()}
+    assert run.recheck(rule=1).rules[0].status == "holds"
+    assert {rule.sentence: rule.confidence for rule in run.refresh().rules()} == pytest.approx(rules)

@@ -3,11 +3,11 @@
 from collections import Counter
 from copy import copy
 from dataclasses import dataclass, replace
-from math import inf
+from math import comb, inf
 from typing import Self
 
 from sqlfuzzy.counting.forecast import expected_candidates
-from sqlfuzzy.datasets.degrees import Table
+from sqlfuzzy.datasets.degrees import Holdings, Table
 from sqlfuzzy.datasets.items import is_false
 from sqlfuzzy.datasets.materialized import MIN_RECORDS_TO_NAME, Materialized
 from sqlfuzzy.model.errors import InputError
@@ -15,6 +15,7 @@ from sqlfuzzy.store.job import Job
 
 SHARE_OF_TARGET = 0.05
 MIN_DEFAULT_COUNT = 2
+MAX_SUBSETS_OF_ONE_BASKET = 10_000  # of one length, for which a single basket may be all the support
 DEFAULT_CONFIDENCE = 0.5
 DEFAULT_COVERAGE = 0.02  # with --mean
 FLAGS_SUPPORT = 0.005
@@ -50,6 +51,8 @@ class Search:
             min_support = settings.min_support
         elif targeted:
             min_support = _default_for_target(job, data)
+        elif _one_basket_would_flood(job, data):
+            min_support = MIN_DEFAULT_COUNT / data.size.rows
         else:
             min_support = (
                 DEFAULT_COVERAGE if data.mean_item else FLAGS_SUPPORT if of_flags else data.default_min_support
@@ -122,6 +125,16 @@ def _is_mostly_flags(data: Materialized) -> bool:
     terms = Counter(item.o for item in data.degrees.items if item.definition.shape != "missing")
     flags = sum(is_false(item) and terms[item.o] == 2 for item in data.degrees.items)
     return flags >= max(MIN_FLAGS, data.width / 2)
+
+
+def _one_basket_would_flood(job: Job, data: Materialized) -> bool:
+    """Whether one basket alone reaches the default support, and the largest has very many subsets."""
+    if not isinstance(data.degrees, Holdings) or not 1 < data.size.rows <= 1 / data.default_min_support:
+        return False
+    sizes = job.db.render("datasets/baskets/sizes", holdings=data.degrees)
+    [(largest,)] = job.db.query("datasets/baskets/largest", sizes=sizes)
+    size = int(largest or 0)
+    return comb(size, min(job.settings.max_length or size, size // 2)) > MAX_SUBSETS_OF_ONE_BASKET
 
 
 def _default_for_target(job: Job, data: Materialized) -> float:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from itertools import compress
 from math import sqrt
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from sqlfuzzy.store.run import StoredRun
 # Stores a SELECT under a label, with indexes on these columns, and returns what to read it by.
 Store = Callable[[str, Layout, Sql, Sequence[Sequence[Sql]]], Ident | Sql]
 MAX_CONTENDERS, MAX_WITHOUT_OUTCOME = 120, 80
+SPARE_VARIANTS, MAX_USES_OF_AN_ITEM = 2, 3  # for baskets
 # In standard errors of crisp items. These only spare the real tests the hopeless rules.
 MIN_SINGLE, MIN_INCREMENT = 1.0, 2.0
 _STEPS = {"itemset": "integer", "item": "integer", "rest": "integer", "support": "double", "rest_support": "double"}
@@ -55,7 +57,31 @@ def find_contenders(run: StoredRun, store: Store) -> list[Contender]:
     scores = {Contender(rule, run.itemset(left), run.itemset([right])[0]): score for rule, score, right, *left in rows}
     worthwhile = _Worthwhile(run, {contender.right.o for contender in scores})
     ranked = sorted(filter(worthwhile, scores), key=lambda each: (-round(scores[each], 9), each.rule))
+    if run.manifest.kind == "baskets" and ranked:
+        return _of_baskets(run, store, ranked)
     return _varied(ranked, MAX_CONTENDERS if has_outcome else MAX_WITHOUT_OUTCOME)
+
+
+def _of_baskets(run: StoredRun, store: Store, ranked: list[Contender]) -> list[Contender]:
+    """The first rules that are more than the effect of large baskets, and no variants of each other."""
+    # Imported here, since a run of a table needs none of the code for baskets.
+    from sqlfuzzy.mining.findings.basket_size import beyond_basket_size
+    from sqlfuzzy.mining.findings.variants import Variants
+
+    def sides(rules: list[Contender]) -> list[tuple[Variable, Item]]:
+        return [(rule.left, rule.right) for rule in rules]
+
+    def not_from_size(rules: list[Contender]) -> list[Contender]:
+        verdicts = beyond_basket_size(run, lambda label, layout, select: store(label, layout, select, []), sides(rules))
+        return list(compress(rules, verdicts))
+
+    if run.settings.has_outcome:
+        return not_from_size(_varied(ranked, MAX_CONTENDERS))
+    # At first it keeps some spare variants, to stand in for those that basket size explains.
+    variants = Variants(run)
+    places = variants.thin_out(sides(ranked), MAX_CONTENDERS, SPARE_VARIANTS, max_uses=MAX_CONTENDERS // 3)
+    rules = not_from_size([ranked[place] for place in places])
+    return [rules[place] for place in variants.thin_out(sides(rules), MAX_WITHOUT_OUTCOME, 0, MAX_USES_OF_AN_ITEM)]
 
 
 class _Worthwhile:

@@ -141,15 +141,17 @@ class AlchemyDatabase(Database):
             [(self._session_id,)] = self._fetch(select)
 
     def _execute(self, sql: Sql) -> int:
+        self._statement_count += 1
         return self._run_and_commit(lambda: self.connection.exec_driver_sql(str(sql)).rowcount)
 
     def _fetch(self, sql: Sql) -> list[Row]:
+        self._statement_count += 1
         return self._run_and_commit(lambda: [self._row(row) for row in self.connection.exec_driver_sql(str(sql))])
 
     def _row(self, values: Iterable[Any]) -> Row:
         return tuple(values)
 
-    def stream(self, sql: Sql) -> Generator[list[Row], None, None]:
+    def _stream(self, sql: Sql) -> Generator[list[Row], None, None]:
         self._ensure_connected()
         options = {"stream_results": True}
         with self._translate_errors():

@@ -4,7 +4,7 @@ import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -56,6 +56,7 @@ class Database(ABC):
         self.render = Renderer(dialect)
         self.log: list[Statement] = []
         self._step: str | None = None
+        self._statement_count = 0  # kept by the engines on which a statement ends a stream
         self._session_timezone: str | None = None  # None until we set it
 
     @abstractmethod
@@ -66,8 +67,20 @@ class Database(ABC):
     def _fetch(self, sql: Sql) -> list[Row]: ...
 
     @abstractmethod
+    def _stream(self, sql: Sql) -> Generator[list[Row], None, None]: ...
+
     def stream(self, sql: Sql) -> Generator[list[Row], None, None]:
-        """Yields in batches the rows of a SELECT from tables that we made, so that memory does not grow with them."""
+        """Yields in batches the rows of a SELECT from tables that we made, so that memory does not grow with them.
+
+        Most drivers end the result without a word if another statement runs meanwhile, so that raises.
+        """
+        self._statement_count += 1
+        with closing(self._stream(sql)) as batches:
+            for batch in batches:
+                before = self._statement_count
+                yield batch
+                if self._statement_count != before:
+                    raise RuntimeError("A statement ran on the connection of an unfinished stream.")
 
     @abstractmethod
     def tables(self, schema: tuple[str, ...]) -> list[str]:

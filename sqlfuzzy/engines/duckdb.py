@@ -185,9 +185,10 @@ class DuckDatabase(EmbeddedDatabase):
         return int(rows[0][0]) if rows else -1
 
     def _fetch(self, sql: Sql) -> list[Row]:
+        self._statement_count += 1
         return self._on_cursor(lambda cursor: cursor.execute(sql).fetchall())
 
-    def stream(self, sql: Sql) -> Generator[list[Row], None, None]:
+    def _stream(self, sql: Sql) -> Generator[list[Row], None, None]:
         result = self._on_cursor(lambda cursor: cursor.execute(sql))
         while batch := self._on_cursor(lambda _: result.fetchmany(BATCH_ROWS)):
             yield batch

@@ -135,7 +135,7 @@ class SqliteDatabase(EmbeddedDatabase):
         with _translate_errors():
             return self.connection.execute(sql).fetchall()
 
-    def stream(self, sql: Sql) -> Generator[list[Row], None, None]:
+    def _stream(self, sql: Sql) -> Generator[list[Row], None, None]:
         with _translate_errors(), closing(self.connection.execute(sql)) as cursor:
             while batch := cursor.fetchmany(BATCH_ROWS):
                 yield batch

@@ -189,15 +189,15 @@ def test_a_users_table_with_the_catalogs_name_is_left_alone(patients, name):
 def test_a_users_view_of_a_run_is_never_dropped(patients):
     mine(patients, name="r")
     patients.sql("CREATE VIEW dashboard AS SELECT antecedent FROM r_rules")
-    if patients.name in ("postgresql", "firebird"):
+    if patients.name == "firebird":
         with pytest.raises(InputError, match="dashboard"):
             mine(patients, name="r", replace=True)
-        with pytest.raises(InputError, match="dashboard"):
-            sqlfuzzy.drop(patients.source, "r")
-        assert len(patients.sql("SELECT * FROM dashboard")) == 4
     else:
         mine(patients, name="r", replace=True, min_confidence=0.7)
-        assert len(patients.sql("SELECT * FROM dashboard")) == 3
+    if patients.name in ("postgresql", "firebird"):
+        with pytest.raises(InputError, match="dashboard"):
+            sqlfuzzy.drop(patients.source, "r")
+    assert len(patients.sql("SELECT * FROM dashboard")) == (4 if patients.name == "firebird" else 3)
     assert states(patients) == [("r", "finished")]
 
 

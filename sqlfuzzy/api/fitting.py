@@ -1,16 +1,15 @@
 """`fit`, the public function that makes a model."""
 
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import dataclass, fields
 
-from sqlfuzzy.api.functions import _uses
+from sqlfuzzy.api.functions import RowArguments, _uses
 from sqlfuzzy.api.keywords import takes
 from sqlfuzzy.api.run import Run
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.options import TEXT, Constraint, option, switch
-from sqlfuzzy.model.settings import Selection, Settings
-from sqlfuzzy.model.spec import Spec, read_spec
+from sqlfuzzy.model.settings import Settings
+from sqlfuzzy.model.spec import read_spec
 from sqlfuzzy.sources.locate import locate
-from sqlfuzzy.sources.source import PathLike
 from sqlfuzzy.store.job import Job, Reporter
 from sqlfuzzy.store.writer import RunWriter
 
@@ -18,16 +17,10 @@ _RULES = Constraint(int, "a whole number from 1 to 60", ge=1, le=60)
 _LENGTH = Constraint(int, "a whole number from 2 to 6", ge=2, le=6)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class _Fit(Selection):
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class _Fit(RowArguments):
     """The arguments of `fit`."""
 
-    source: object
-    table: str | None = None
-    _: KW_ONLY
-    spec: Spec | None = None
-    schema: str | None = None
-    workspace: PathLike | None = None
     reporter: Reporter | None = None
     max_rules: int = option(_RULES, "N", "Maximum rules in the model.", default=12)
     max_length: int = option(_LENGTH, "K", "Maximum items in a rule: its conditions and the outcome.", default=4)
@@ -57,9 +50,9 @@ def fit(given: _Fit) -> Run:
         with located.open(write=True, create=True) as db:
             db.limit(settings.threads, settings.memory_limit)
             db.use_timezone(settings.timezone)
-            relation = rows_to_mine(located, db, given.table, settings)
+            relation = rows_to_mine(located, db, given.table, settings, attributes)
             writer = RunWriter(db, settings.name, settings.replace, located.data_file)
-            entry = fit_model(Job(db, writer, settings, given.reporter), relation, attributes)
+            entry = fit_model(Job(db, writer, settings, given.reporter, table=given.table), relation, attributes)
             located.keep()
             return Run(located, entry)
 

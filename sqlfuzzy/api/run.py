@@ -4,17 +4,18 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import KW_ONLY, asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, NoReturn, TextIO
 
 from sqlfuzzy.api.keywords import method_takes
 from sqlfuzzy.engines.database import Row, Statement
 from sqlfuzzy.model.errors import InputError, SqlfuzzyError
-from sqlfuzzy.model.filters import ItemsetFilter, Question, RuleFilter, Scoring
+from sqlfuzzy.model.filters import ItemsetFilter, Question, RuleFilter
 from sqlfuzzy.model.options import TEXT, Options, option, switch
 from sqlfuzzy.model.records import Itemset, Results, Rule
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.model.text import counted
 from sqlfuzzy.report import printing
+from sqlfuzzy.scoring.options import Applying
 from sqlfuzzy.sources.source import PathLike, Source
 from sqlfuzzy.store.catalog import Catalog, Entry
 from sqlfuzzy.store.job import Reporter
@@ -55,7 +56,7 @@ class _Explain(Question):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _Apply(Scoring):
+class _Apply(Applying):
     """The arguments of `Run.apply`."""
 
     table: object = None
@@ -97,6 +98,7 @@ class Run:
         self.notes = manifest.notes
         self.changes: Results[RuleChange] | None = None  # set by `refresh`
         self.search = manifest.search
+        self.model = manifest.model  # the weights and the quality of a run that `fit` made
         self.levels = [asdict(level) for level in manifest.levels]
         self.settings = entry.details["settings"] | {
             "min_support": manifest.min_support,
@@ -105,6 +107,12 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run {self.name}: {self.rule_count:,} rules, {self.itemset_count:,} itemsets, {self.rows:,} rows>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "A Run cannot be pickled: its rules are in a database, and its connection may hold a password. "
+            f"Open it again with open_run(source, {self.name!r}), or use sqlfuzzy.estimators, whose models pickle."
+        )
 
     @contextmanager
     def _open(self, *, write: bool = False) -> Iterator[StoredRun]:
@@ -117,7 +125,7 @@ class Run:
 
     @method_takes(RuleFilter)
     def rules(self, filter: RuleFilter) -> Results[Rule]:
-        """Returns the rules, by falling lift."""
+        """Returns the rules, by falling lift. Those of a model come in its own order."""
         with self._open() as run:
             return Results(rule_columns(run), read_rules(run, filter), Rule.flat)
 
@@ -127,10 +135,12 @@ class Run:
         with self._open() as run:
             printing.write_rules(run, given.only(RuleFilter), given.truths, given.short_list, given.format, given.file)
 
-    def short_list(self, length: int = 10) -> Results[Rule]:
-        """Returns the findings, or the first `length` of them: clear rules that each add something."""
-        from sqlfuzzy.mining.findings.short_list import short_list
+    def short_list(self, length: int | None = None) -> Results[Rule]:
+        """Returns the findings, or the first `length`: clear rules that each add something. A model has its rules."""
+        from sqlfuzzy.mining.findings.short_list import LENGTH, short_list
 
+        if length is None:
+            length = self.rule_count if self.model else LENGTH
         with self._open() as run:
             return Results(rule_columns(run), short_list(run, length), Rule.flat)
 
@@ -186,18 +196,34 @@ class Run:
 
     @method_takes(_Apply)
     def apply(self, given: _Apply) -> "Scores":
-        """Scores the rows of `table` into a new table.
+        """Scores the rows of `table` into a new table or view.
 
-        `rule` is a number or a list of rules, by default the short list. `reporter` is given the notes.
+        `rule` is a number or a list of rules, by default the model or the short list. `reporter` is given the notes.
         """
         from sqlfuzzy.scoring.apply import apply
 
         with self._open(write=True) as run:
-            scores = apply(run, self._source, given.table, given.rule, given.only(Scoring))
+            scores = apply(run, self._source, given.table, given.rule, given.only(Applying))
         if given.reporter:
-            for note in [*scores.notes, f"Made the table {scores.table}, with {counted(scores.row_count, 'row')}."]:
+            made = f"Made the {'view' if scores.is_view else 'table'} {scores.table}"
+            for note in [*scores.notes, f"{made}, with {counted(scores.row_count, 'row')}."]:
                 given.reporter.note(note)
         return scores
+
+    @method_takes(_Apply)
+    def to_sql(self, given: _Apply) -> str:
+        """Returns the SELECT that `apply` would store for `table`, and creates nothing. It is `apply --format sql`.
+
+        `rule` and `reporter` are as for `apply`.
+        """
+        from sqlfuzzy.scoring.apply import to_sql
+
+        with self._open() as run:
+            select, notes = to_sql(run, self._source, given.table, given.rule, given.only(Applying))
+        if given.reporter:
+            for note in notes:
+                given.reporter.note(note)
+        return select
 
     @method_takes(_Explore)
     def explore(self, given: _Explore) -> Path:

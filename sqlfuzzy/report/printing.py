@@ -31,6 +31,12 @@ def write_rules(
     format, unfiltered = _checked(format), filter == RuleFilter() and not truths
     if short_list and not unfiltered:
         raise InputError("--short-list takes no filters, --sort, --limit or --truths.")
+    model = run.manifest.model
+    if model and unfiltered and format == "table":
+        from sqlfuzzy.report.scorecard import scorecard
+
+        _write([scorecard(run, model)], file)
+        return
     if format == "table":
         _write([screens.findings(run) if unfiltered else screens.rules(run, filter, truths)], file)
         return
@@ -38,6 +44,11 @@ def write_rules(
     columns = rule_columns(run)
     rows: Iterable[formats.EncodedRule]
     head = _totals(run) | {"rule_count": run.manifest.rule_count, "search": run.manifest.search}
+    if model:
+        from sqlfuzzy.report.scorecard import model_json
+
+        head["model"] = model_json(model)
+        short_list = False  # a model's rules are its short list
     if short_list:
         from sqlfuzzy.mining.findings.short_list import read_findings
 
@@ -73,17 +84,22 @@ def write_explanation(
     """Writes an `explanation` to `file`, or to standard output, in the `format` "table", "json" or "sql"."""
     from sqlfuzzy.analysis.wording import as_text
 
-    on_a_screen = (file or sys.stdout).isatty()
     match _checked(format, ExplanationFormat):
         case "json":
             text = json.dumps(explanation.to_dict(), indent=1)
-        case "sql" if on_a_screen:
-            text = "\t".join(map(printable_lines, explanation.select.split("\t"))) + ";"
-        case "sql":  # a script must get the literals unchanged
-            text = f"{explanation.select};"
+        case "sql":
+            write_sql(f"{explanation.select};", file)
+            return
         case _:
-            text = as_text(explanation, on_a_screen=on_a_screen)
+            text = as_text(explanation, on_a_screen=(file or sys.stdout).isatty())
     print(text, file=file, flush=True)
+
+
+def write_sql(sql: str, file: TextIO | None = None) -> None:
+    """Writes `sql` to `file`, or to standard output. On a terminal, control codes in its literals are spelled out."""
+    if (file or sys.stdout).isatty():
+        sql = "\t".join(map(printable_lines, sql.split("\t")))
+    print(sql, file=file, flush=True)
 
 
 def write_scores(scores: "Scores", format: Format = "table", file: TextIO | None = None) -> None:
@@ -104,9 +120,9 @@ def _scores_summary(scores: "Scores") -> str:
     header = ["predicted", "rows", "rule", ""]
     rows = []
     for rule, term, count in scores.tallies:
-        number, sentence = (rule.rule, rule.sentence) if rule else (None, "(no rule: its base rate)")
+        number, sentence = (rule.rule, rule.sentence) if rule else (None, "(no rule)")
         rows.append([term, f"{count:,}", number, sentence])
-    start = 0 if "predicted" in scores.columns else 1
+    start = 0 if "probability" in scores.columns else 1
     return aligned(header[start:], [row[start:] for row in rows], left=["predicted", ""])
 
 

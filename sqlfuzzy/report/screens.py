@@ -67,7 +67,7 @@ def _rules_table(rules: Sequence[Rule], more_measures: Iterable[str] = ()) -> st
     usual = (
         ("coverage", "difference") if "mean" in rules[0].measures else ("support", "confidence", "base_rate", "lift")
     )
-    wanted = (*usual, *more_measures, "holdout_confidence", "holdout_lift", "holdout_mean")
+    wanted = (*usual, "weight", *more_measures, "holdout_confidence", "holdout_lift", "holdout_mean")
     names = [name for name in dict.fromkeys(wanted) if name in rules[0].measures]
     header = ["rule", *(name.replace("_", " ") for name in names), ""]
     rows = ((rule.rule, *(measure(name, rule.measures[name]) for name in names), rule.sentence) for rule in rules)

@@ -1,30 +1,34 @@
-"""`apply`: scores other rows with a run's saved terms, into a new table that is the user's."""
+"""`apply`: scores other rows with a run's saved terms, into a new table or view that is the user's."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, suppress
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from sqlfuzzy.datasets.dataset import Dataset, column_number
 from sqlfuzzy.datasets.kinds import open_dataset
 from sqlfuzzy.engines.database import Database, Row
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.mining.findings.short_list import short_list
-from sqlfuzzy.model import names
 from sqlfuzzy.model.columns import Column
-from sqlfuzzy.model.errors import DatabaseError, InputError, LimitError
-from sqlfuzzy.model.filters import Scoring
+from sqlfuzzy.model.errors import InputError, LimitError
+from sqlfuzzy.model.filters import RuleFilter
 from sqlfuzzy.model.records import Results, Rule
-from sqlfuzzy.scoring.new_rows import with_rows
-from sqlfuzzy.scoring.prediction import outcomes, probability_columns
+from sqlfuzzy.scoring.destination import Destination
+from sqlfuzzy.scoring.new_rows import is_in_database, with_rows
+from sqlfuzzy.scoring.options import Applying
+from sqlfuzzy.scoring.prediction import Predictor
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.sources.source import Source
-from sqlfuzzy.store.catalog import Catalog
+from sqlfuzzy.store.reading import read_rules
 from sqlfuzzy.store.rule_numbers import numbered_rules
 from sqlfuzzy.store.run import StoredRun
 
 MAX_RULES = 1000
 _SCORES = {"rule": "integer", "degree": "double"}
-_PREDICTIONS = {**_SCORES, "predicted": "text", "probability": "double"}
+# The objects of a run that reading its records may need.
+_READ_WITH_RECORDS = ("source", "items", "ancestors", "pieces")
 
 
 class Tally(NamedTuple):
@@ -35,13 +39,14 @@ class Tally(NamedTuple):
 
 @dataclass(frozen=True)
 class Scores:
-    """The table that `apply` made."""
+    """The table or view that `apply` made."""
 
     table: str
     columns: list[str]
-    notes: list[str]  # how a file was read
+    notes: list[str]  # how a file was read, and where the weights came from
     rules: list[Rule] = field(repr=False)
     tallies: list[Tally] = field(repr=False)  # its rows, by rule and prediction
+    is_view: bool
     _name: Ident = field(repr=False)
     _open: Callable[[], AbstractContextManager[Database]] = field(repr=False)
 
@@ -59,51 +64,123 @@ class Scores:
         return Results(self.columns, self.stream())
 
 
-def apply(run: StoredRun, source: Source, table: object, chosen: Any, scoring: Scoring) -> Scores:
-    """Scores `table` into a new table. `chosen` is rules or their numbers, or None for the short list."""
+class Scorer:
+    """The chosen rules, and the SELECT that scores rows with them."""
+
+    def __init__(self, run: StoredRun, chosen: Any, options: Applying) -> None:
+        """`chosen` is rules or their numbers, or None for the model or the short list."""
+        self.run, self.options = run, options
+        self.notes: list[str] = []
+        self.rules = _rules(run, chosen)
+        self.items = list(dict.fromkeys(item for rule in self.rules for item in rule.antecedent))
+        self.predictor = self._predictor() if options.predict else None
+        if not self.rules and not options.predict:
+            raise InputError(f"The model {run.entry.name} has no rules. With --predict it gives the base rate.")
+
+    def _predictor(self) -> Predictor:
+        model = self.run.manifest.model
+        if model and len(self.rules) == len(model.weights):
+            return Predictor(self.run, model, sorted(self.rules, key=lambda rule: rule.rule))
+        from sqlfuzzy.scoring.mined_model import weigh
+
+        return Predictor(self.run, weigh(self.run, self.rules, self.notes.append), self.rules)
+
+    @property
+    def layout(self) -> dict[str, str]:
+        return self.predictor.layout if self.predictor else _SCORES
+
+    def key(self, relation: Relation) -> Column:
+        assert self.options.key is not None
+        return relation.column(self.options.key)
+
+    def values(self, dataset: Dataset) -> Sql:
+        """A SELECT of each record's key, and of its values in the rules' columns."""
+        columns = {column_number(item.o): dataset.value(item) for item in self.items}
+        return dataset.select(columns or {column_number(0): Sql("0")})
+
+    def select(self, values: Sql) -> Sql:
+        if self.predictor:
+            return self.predictor.select(values)
+        render = self.run.db.render
+        context = {"rules": self.rules, "norm": self.run.tnorm, "zeros": self.options.zeros}
+        return render("scoring/scores", values=render.sql.subquery(values), **context)
+
+
+def apply(run: StoredRun, source: Source, table: object, chosen: Any, options: Applying) -> Scores:
+    """Scores `table` into a new table or view."""
     db = run.db
-    if scoring.key is None or scoring.into is None:
+    if options.key is None or options.into is None:
         raise InputError("apply needs --key, the column that names a row, and --into, the table to make.")
-    name = _free_name(db, scoring.into)
-    rules = _rules(run, chosen)
-    key, layout = scoring.key, _SCORES
-    context: dict[str, Any] = {"rules": rules, "norm": run.tnorm}
-    if scoring.predict:
-        context |= _prediction(run, rules)
-        layout = _PREDICTIONS | dict.fromkeys(context["probabilities"], "double")
-    items = list(dict.fromkeys(item for rule in rules for item in rule.antecedent))
+    if options.view and (db.source_schema or not is_in_database(source, db, table)):
+        raise InputError("--view needs a TABLE in the database that holds the run. For other rows, leave it out.")
+    destination = Destination(db, options.into, replace=options.replace)
+    scorer = Scorer(run, chosen, options)
 
     def score(relation: Relation) -> tuple[str, ...]:
-        column = relation.column(key)
-        with open_dataset(run, relation, column).read(items) as records:
-            if scoring.predict:
-                _check_keys(db, records.values, column)
-                select = db.render("scoring/predictions", values=records.values, items=items, **context)
-            else:
-                select = db.render("scoring/scores", values=records.values, zeros=scoring.zeros, **context)
-            _create(db, name, column, layout, select)
+        key = scorer.key(relation)
+        values = scorer.values(open_dataset(run, relation, key))
+        if options.view:
+            _check_view(run, relation, values, destination.name)
+        if options.predict:
+            _check_keys(db, db.render.sql.subquery(values), key)
+        if options.view:
+            destination.make_view(scorer.select(values))
+        else:
+            destination.make_table(key, scorer.layout, scorer.select(values))
         return relation.notes
 
-    notes = with_rows(run, source, table, scoring.query, scoring.where, score)
-    by_number = {rule.rule: rule for rule in rules}
-    counts = db.query("scoring/score_counts", table=name, predicted=scoring.predict)
+    notes = [*with_rows(run, source, table, options, score), *scorer.notes]
+    name, tallies = destination.name, _tallies(db, destination.name, scorer)
+    columns = ["key", *scorer.layout]
+    return Scores(".".join(name.parts), columns, notes, scorer.rules, tallies, options.view, name, source.open)
+
+
+def to_sql(run: StoredRun, source: Source, table: object, chosen: Any, options: Applying) -> tuple[str, list[str]]:
+    """The SELECT that `apply` would store, and any notes. It creates nothing."""
+    if options.key is None:
+        raise InputError("apply needs --key, the column that names a row.")
+    scorer = Scorer(run, chosen, options)
+
+    def select(relation: Relation) -> Sql:
+        if not is_in_database(source, run.db, table):
+            relation = _as_table(run.db, relation, table, options)
+            scorer.notes.append(f"The SELECT reads a table named {relation.label}, with the same columns.")
+        return scorer.select(scorer.values(open_dataset(run, relation, scorer.key(relation))))
+
+    return str(with_rows(run, source, table, options, select)), scorer.notes
+
+
+def _as_table(db: Database, relation: Relation, table: object, options: Applying) -> Relation:
+    """A table that stands in for a file or a data frame, whose rows no later SELECT could read as we do."""
+    if options.query or options.where:
+        raise InputError("With --query or --where, --format sql needs a table in the database.")
+    name = Path(table).name.partition(".")[0] if isinstance(table, str | Path) else "data"
+    columns = [replace(column, written=None) for column in relation.columns]
+    return Relation(name, db.render.spell(Ident(name)), columns)
+
+
+def _check_view(run: StoredRun, relation: Relation, values: Sql, name: Ident) -> None:
+    """Refuses a view that would not work on its own, once this connection is closed and the run is dropped."""
+    db = run.db
+    if not db.dialect.has_views:
+        raise InputError("This database has no views. Leave out --view.")
+    if any(db.render.spell(run.table(suffix)) in values for suffix in _READ_WITH_RECORDS):
+        raise InputError("These scores need the run's own tables, which a view must not read. Leave out --view.")
+    if relation.label.lower() == name.parts[-1].lower() and db.render.spell(name) in values:
+        raise InputError("A view cannot read itself. Choose another --into.")
+
+
+def _tallies(db: Database, name: Ident, scorer: Scorer) -> list[Tally]:
+    by_number = {rule.rule: rule for rule in scorer.rules}
+    counts = db.query("scoring/score_counts", table=name, by_class="probability" in scorer.layout)
     places = {number: place for place, number in enumerate([*by_number, None])}
     counts.sort(key=lambda row: (row[1] or "", places[row[0]]))
-    tallies = [Tally(by_number.get(number), term, int(count)) for number, term, count in counts]
-    return Scores(".".join(name.parts), ["key", *layout], list(notes), rules, tallies, name, source.open)
-
-
-def _prediction(run: StoredRun, rules: list[Rule]) -> dict[str, Any]:
-    """What the template of predictions needs. `wanted` is the place of any term that --target names."""
-    choices = outcomes(run, rules)
-    wanted = None
-    if run.target_term is not None:
-        wanted = [choice.term for choice in choices].index(run.target_term)
-    probabilities = probability_columns(choices, run.db.dialect.max_name_length)
-    return {"outcomes": choices, "wanted": wanted, "probabilities": probabilities}
+    return [Tally(by_number.get(number), term, int(count)) for number, term, count in counts]
 
 
 def _rules(run: StoredRun, chosen: Any) -> list[Rule]:
+    if chosen is None and run.manifest.model:
+        return list(read_rules(run, RuleFilter()))
     if chosen is None:
         if rules := short_list(run):
             return rules
@@ -116,21 +193,6 @@ def _rules(run: StoredRun, chosen: Any) -> list[Rule]:
     return numbered_rules(run, chosen)
 
 
-def _free_name(db: Database, into: str) -> Ident:
-    *schema, table = into.split(".")
-    place = tuple(schema) or db.schema
-    if not all(part.strip() and part.isprintable() for part in (*schema, table)):
-        raise InputError(f"{into!r} cannot name a table.")
-    if len(table.encode()) > db.dialect.max_name_length:
-        raise InputError(f"{table!r} is too long for a table's name: the limit is {db.dialect.max_name_length} bytes.")
-    if table.lower() in map(str.lower, db.tables(place)):
-        raise InputError(f"The table {into!r} exists already, and apply never overwrites. Choose another --into.")
-    # `drop` removes a run's objects by name.
-    if table.lower().startswith("sqlfuzzy_") or any(names.wanted_by(run.name, [table]) for run in Catalog(db).runs()):
-        raise InputError(f"The name {table!r} is kept for the tables of runs. Choose another --into.")
-    return Ident(*place, table)
-
-
 def _check_keys(db: Database, values: Ident | Sql, key: Column) -> None:
     [(rows, named, distinct)] = db.query("scoring/key_counts", values=values, is_text=key.kind == "text")
     if distinct < rows:
@@ -139,20 +201,3 @@ def _check_keys(db: Database, values: Ident | Sql, key: Column) -> None:
             f"--predict needs a --key that is different in every row, and {key.name!r} {fault}. "
             "If there is none, number the rows with --query."
         )
-
-
-def _create(db: Database, name: Ident, key: Column, layout: dict[str, str], select: Sql) -> None:
-    """Makes the table: in one statement where the engine can, so that it is whole or absent even after a kill."""
-    if db.dialect.has_create_as:
-        create = db.render("engines/statements/create_as", name=name, select=select)
-        # Degrees give away the values, so the table must not inherit the grants that are meant for rules.
-        db.execute_together([create, *db.revoke_default_grants(name)])
-        return
-    kind = "bigint" if key.kind == "integer" else "double" if key.is_number else "text"
-    db.run("scoring/scores_table", name=name, key=kind, layout=layout)
-    try:
-        db.run("engines/statements/insert", table=name, select=select)
-    except BaseException:
-        with suppress(DatabaseError):
-            db.run("engines/statements/drop", name=name, is_view=False)
-        raise

@@ -1,14 +1,16 @@
 """Finds the rows to score."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.model import names
 from sqlfuzzy.model.errors import InputError
-from sqlfuzzy.model.settings import Selection
-from sqlfuzzy.sources.basket_file import is_like, rows_to_mine
+from sqlfuzzy.model.options import flag
+from sqlfuzzy.scoring.options import FILE_OPTIONS, Applying
+from sqlfuzzy.sources.basket_file import read_like, rows_to_mine, table_like
 from sqlfuzzy.sources.locate import locate
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.sources.source import Source
@@ -18,34 +20,33 @@ from sqlfuzzy.store.run import StoredRun
 T = TypeVar("T")
 
 
-def with_rows(
-    run: StoredRun, source: Source, table: object, query: str | None, where: str | None, work: Callable[[Relation], T]
-) -> T:
+def with_rows(run: StoredRun, source: Source, table: object, options: Applying, work: Callable[[Relation], T]) -> T:
     """Does the work on TABLE, which is a table beside the run or, on DuckDB, a data file or a data frame."""
-    db, settings = run.db, run.settings
-
-    def read(rows: Source) -> T:
-        lines = settings.basket_lines and is_like(rows, run.entry.data_file or "")
-        selection = Selection(query=query, where=where, basket_lines=lines, separator=settings.separator)
-        return rows.attempt(lambda: work(rows_to_mine(rows, db, None, selection)))
-
+    db, query, where = run.db, options.query, options.where
+    given = {name: getattr(options, name) for name in FILE_OPTIONS if getattr(options, name)}
     if table is None and query is None:
         raise InputError("Name the rows to score: a TABLE, or --query.")
-    if table is None:
-        return read(source)
-    if isinstance(table, str) and not _is_file(source, db, table):
-        # A workspace would take the name for a sheet of the file that was mined.
-        return work(Source.relation(source, db, table, query, where))
-    other = locate(table)
-    if db.dialect.name != "duckdb" or not isinstance(other, Workspace):
+    if is_in_database(source, db, table):
+        assert table is None or isinstance(table, str)
+        if for_files := [name for name in given if name != "missing"]:
+            raise InputError(f"{flag(for_files[0])} is for a text file.")
+        return work(table_like(source, db, table, query, where, replace(run.settings, **given)))
+    rows = source if table is None else locate(table)
+    if table is not None and (db.dialect.name != "duckdb" or not isinstance(rows, Workspace)):
         raise InputError(
             "The rows to score must be in the run's own database. With DuckDB they may be a data file or a data frame."
         )
-    return read(other)
+    selection = replace(read_like(rows, run.settings, run.entry.data_file), query=query, where=where, **given)
+    return rows.attempt(lambda: work(rows_to_mine(rows, db, None, selection)))
 
 
-def _is_file(source: Source, db: Database, table: str) -> bool:
-    if names.find(table, db.visible_tables()):
+def is_in_database(source: Source, db: Database, table: object) -> bool:
+    """Whether the rows are those of a table or a query in the run's database, and not of a file or a data frame."""
+    if table is None:
+        return not isinstance(source, Workspace)
+    if not isinstance(table, str):
         return False
+    if names.find(table, db.visible_tables()):
+        return True
     # Beside a data file, a name with a dot is taken for a file, so that a mistyped one is reported as missing.
-    return Path(table).expanduser().is_file() or (isinstance(source, Workspace) and "." in table)
+    return not Path(table).expanduser().is_file() and not (isinstance(source, Workspace) and "." in table)

@@ -1,4 +1,4 @@
-"""Rules as a predictor: each multiplies the odds of what it concludes. It needs nothing but what the run stored."""
+"""A model as one SELECT, which is the only way in which sqlfuzzy predicts."""
 
 import re
 import unicodedata
@@ -6,54 +6,74 @@ from collections.abc import Sequence
 from math import log
 from typing import NamedTuple
 
-from sqlfuzzy.model.errors import InputError, LimitError
+from sqlfuzzy.datasets.table.materialize import degree_columns
+from sqlfuzzy.engines.render import Ident, Sql
+from sqlfuzzy.model.manifest import Model
 from sqlfuzzy.model.records import Rule
-from sqlfuzzy.model.terms import Item
 from sqlfuzzy.store.run import StoredRun
 
-MAX_RULES = 100
 MAX_PROBABILITY_COLUMNS = 100
-# Rules overlap, so taking each at its word would count the same evidence twice.
-DAMPING = 0.7
-# Rows at the base rate that are added to each rule's own, so that none is certain.
-DOUBT = 2
 
 
-class Outcome(NamedTuple):
-    """A term that may be predicted."""
+class Share(NamedTuple):
+    """Where a term's probability comes from."""
 
-    term: str
-    start: float  # the logarithm of its base rate
-    weights: dict[int, float]  # by rule: what a degree of 1 adds
-    others: tuple[tuple[str, float], ...] = ()  # rarer terms with no rule, each with its base rate over this one's
+    place: int  # of its class, from 1
+    share: float  # of that class
 
 
-def outcomes(run: StoredRun, rules: Sequence[Rule]) -> list[Outcome]:
-    """What the rules choose between. The commonest comes first, which is how ties are broken."""
-    if len(rules) > MAX_RULES:
-        raise LimitError(f"--predict takes at most {MAX_RULES} rules, not {len(rules):,}.")
-    terms = run.matching(_predicted_column(rules))
-    found = run.db.query("scoring/base_rates", run=run, o=terms[0].o)
-    rates = {number: float(support) for number, support in found}
-    known = sorted((item for item in terms if item.item in rates), key=lambda item: -round(rates[item.item], 9))
-    weights = {item: {rule.rule: _weight(run, rule) for rule in rules if rule.consequent == (item,)} for item in known}
+class Predictor:
+    """Writes the SELECT of a model. `rules` are in the order of the model's weights."""
 
-    chosen = [Outcome(item.term, log(rates[item.item]), weights[item]) for item in known if weights[item]]
-    if without_rules := [item for item in known if not weights[item]]:
-        commonest, *rarer = without_rules  # the rarer ones can never win, so they need no score of their own
-        others = tuple((item.term, rates[item.item] / rates[commonest.item]) for item in rarer)
-        chosen.append(Outcome(commonest.term, log(rates[commonest.item]), {}, others))
-    if len(known) == 1:
-        chosen.append(Outcome(_opposite(known[0], terms), log(max(1 - rates[known[0].item], 1e-12)), {}))
-    return sorted(chosen, key=lambda outcome: -round(outcome.start, 9))
+    def __init__(self, run: StoredRun, model: Model, rules: Sequence[Rule]) -> None:
+        self.run, self.model, self.rules = run, model, rules
+        self.probabilities = probability_columns(model, run.db.dialect.max_name_length)
+
+    @property
+    def layout(self) -> dict[str, str]:
+        """The columns of the SELECT after its key."""
+        classes = {"predicted": "text", **dict.fromkeys(["probability", *self.probabilities], "double")}
+        predicted = classes if self.model.classes else {"predicted": "double"}
+        return {"rule": "integer", "degree": "double", **predicted, "rules": "document"}
+
+    def select(self, values: Sql, *, has_key: bool = True) -> Sql:
+        """The predictions for `values`: a SELECT of x<o> for each of the rules' columns, and perhaps `record_key`."""
+        run, model = self.run, self.model
+        items = sorted({item for rule in self.rules for item in rule.antecedent}, key=lambda item: item.item)
+        names = degree_columns(items, run.db.dialect.max_name_length)
+        # A class of several terms stands for its commonest, which has only a share of its probability.
+        offsets = [log(each.terms[each.name]) for each in model.classes]
+        term = run.target_term
+        return run.db.render(
+            "scoring/predictions",
+            values=values,
+            has_key=has_key,
+            model=model,
+            rules=self.rules,
+            norm=run.tnorm,
+            conditions={item: Ident(name) for item, name in names.items()},
+            offsets=offsets,
+            threshold=offsets[1] - offsets[0] if offsets else None,
+            pushes=[_pushes(model, weights) for weights in model.weights],
+            wanted=next((place for place, each in enumerate(model.classes, 1) if each.name == term), None),
+            probabilities=self.probabilities,
+        )
 
 
-def probability_columns(outcomes: Sequence[Outcome], max_bytes: int) -> dict[str, tuple[int, float]]:
-    """The name of each term's column of probabilities, with its outcome's place and its share of that one's odds."""
-    terms = [(outcome.term, place, 1.0) for place, outcome in enumerate(outcomes)]
-    terms += [(term, place, share) for place, outcome in enumerate(outcomes) for term, share in outcome.others]
+def _pushes(model: Model, weights: Sequence[float]) -> Sequence[float]:
+    """What a rule does for each class, or how far it moves a number."""
+    if not model.classes:
+        return [abs(weights[0])]
+    return [weights[0], -weights[0]] if len(weights) == 1 else weights
+
+
+def probability_columns(model: Model, max_bytes: int) -> dict[str, Share]:
+    """The name of each term's column of probabilities."""
+    terms = [
+        (term, Share(place, share)) for place, each in enumerate(model.classes, 1) for term, share in each.terms.items()
+    ]
     columns, taken = {}, set()
-    for number, (term, place, share) in enumerate(terms[:MAX_PROBABILITY_COLUMNS], 1):
+    for number, (term, share) in enumerate(terms[:MAX_PROBABILITY_COLUMNS], 1):
         name = f"probability_{term}"
         # Engines cut long names, ignore case and accents, and refuse some characters.
         folded = "".join(
@@ -62,30 +82,5 @@ def probability_columns(outcomes: Sequence[Outcome], max_bytes: int) -> dict[str
         if len(name.encode()) > max_bytes or folded in taken or not re.fullmatch(r"[ -~\u00a1-\uffff]*\S", name):
             name = f"{re.sub(r'[^A-Za-z0-9]+', '_', name)[: max_bytes - 6]}__{number}"
         taken.add(folded)
-        columns[name] = (place, share)
+        columns[name] = share
     return columns
-
-
-def _predicted_column(rules: Sequence[Rule]) -> str:
-    columns = {item.column for rule in rules for item in rule.consequent}
-    if len(columns) != 1:
-        raise InputError(
-            "--predict needs rules that all conclude one column. Mine with --target, or choose them with --rule."
-        )
-    return columns.pop()
-
-
-def _weight(run: StoredRun, rule: Rule) -> float:
-    rows, base = rule.coverage * run.evidence.sample_size, rule.base_rate
-    confidence = (rule.confidence * rows + DOUBT * base) / (rows + DOUBT)
-    # Rounded, so that rules that tie do so on every engine.
-    return round(DAMPING * (_log_odds(confidence) - _log_odds(base)), 9)
-
-
-def _log_odds(share: float) -> float:
-    return log(max(share, 1e-12) / max(1 - share, 1e-12))
-
-
-def _opposite(item: Item, terms: list[Item]) -> str:
-    others = [each.term for each in terms if each != item]
-    return others[0] if len(others) == 1 else f"not {item.term}"

@@ -34,6 +34,7 @@ def read_rule_rows(
 ) -> Iterator[tuple[int, T, T, Sequence[float | None]]]:
     """Checks the filter now, then streams each rule's number, its sides as `side` makes them, and its measures."""
     improvement = _improvement(run, filter)
+    in_stored_order = (None, "rule") if run.manifest.model else (None, "rule", "lift")
     select = run.db.render(
         "store/rules",
         keys=run.keys,
@@ -47,7 +48,7 @@ def read_rule_rows(
         containing=_item_numbers(run, filter.containing),
         max_length=filter.max_length,
         by_items=any((filter.antecedent, filter.consequent, filter.containing, filter.max_length)),
-        sort=None if filter.sort in (None, "lift", "rule") else _sort_key(run, filter.sort or ""),
+        sort=None if filter.sort in in_stored_order else _sort_key(run, filter.sort or ""),
         limit=filter.limit,
         **improvement,
     )

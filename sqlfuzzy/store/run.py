@@ -8,7 +8,7 @@ from typing import Self
 from sqlfuzzy.engines.database import Database, Row
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model import names
-from sqlfuzzy.model.manifest import Manifest
+from sqlfuzzy.model.manifest import Manifest, Model
 from sqlfuzzy.model.settings import TNorm
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.store.catalog import Entry
@@ -49,7 +49,18 @@ class StoredRun:
     @cached_property
     def measures(self) -> dict[str, Sql]:
         holdout = self.table("holdout") if self.settings.holdout else None
-        return stored_measures(self.db.render, self.evidence, holdout)
+        measures = stored_measures(self.db.render, self.evidence, holdout)
+        if model := self.manifest.model:
+            measures["weight"] = self.db.render("scoring/rule_weight", weights=self._weights_for_consequents(model))
+        return measures
+
+    def _weights_for_consequents(self, model: Model) -> list[float]:
+        """What each rule of a model adds to the score of the term that it concludes, or to the number."""
+        if len(model.intercepts) > 1:
+            own_scores = sum(each.item is not None for each in model.classes)
+            return [max(weights[:own_scores]) for weights in model.weights]
+        concludes_either = bool(model.classes) and model.classes[1].item is not None
+        return [abs(weight) if concludes_either else weight for (weight,) in model.weights]
 
     @cached_property
     def subsets(self) -> Sql:

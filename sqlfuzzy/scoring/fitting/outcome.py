@@ -109,7 +109,7 @@ class Outcome:
     def weights_of(self, model: Model) -> Array:
         """The weights of a stored model, on this outcome's scale."""
         low, span = self.scale or (0.0, 1.0)
-        weights = np.array([model.intercepts, *model.weights])
+        weights: Array = np.array([model.intercepts, *model.weights])
         weights[0] -= low
         return weights / span
 

@@ -29,7 +29,8 @@ GROWING_ROUNDS, FINAL_ROUNDS = 3, 2
 MAX_LEADS, MAX_CANDIDATES, MAX_FINALISTS = 80, 200, 40  # in a round
 TOLERANCE = 0.5  # in log-likelihood, of the weights between rounds
 ROWS_FOR_FULL_PRICE = 20_000
-PRICE_OF_A_CONDITION = 0.7  # as a share of what the best term gains by chance
+# The prices of a rule's parts, as shares of what the best term gains by chance.
+FIRST_CONDITION, FURTHER_CONDITION, TUNED_TERM = 0.3, 0.9, 0.2
 MIN_DISPERSION = 1e-4  # as a share of the number's variance: a model need be no more exact
 
 
@@ -46,7 +47,7 @@ class RuleSearch:
         # About what the best of so many terms gains by chance. A small table cannot afford to ask for as much.
         self._chance = log(len(items) + 1)
         discount = min(1.0, log(sample.cells.record_count + 1) / log(ROWS_FOR_FULL_PRICE))
-        self._price = PRICE_OF_A_CONDITION * self._chance * discount
+        self._unit_price = self._chance * discount
 
     def run(self, max_rules: int, *, with_draft: bool) -> tuple[Fit, Quality | None]:
         """Returns the model and, `with_draft`, the quality that it had before it saw the last fifth of the rows."""
@@ -158,12 +159,15 @@ class RuleSearch:
         """Whether any rule gains more than the best one would in noise. If none does, the model has no rules."""
         gains = subsets.gains([])[1:]
         return any(
-            gain > (self._chance - self._price) * len(each) + 1 for gain, each in zip(gains, features, strict=True)
+            gain + self._price_of(each) > self._chance * len(each) + 1 + self._outcome.score_count / 2
+            for gain, each in zip(gains, features, strict=True)
         )
 
     def _price_of(self, antecedent: Antecedent) -> float:
         """By chance alone a rule gains a half for each of its weights, and more for each condition that was chosen."""
-        return self._price * len(antecedent) + max(self._outcome.score_count - 1, 1) / 2
+        tuned = sum(item.definition.fitted or item.item not in self._beam.items for item in antecedent)
+        shares = FIRST_CONDITION + FURTHER_CONDITION * (len(antecedent) - 1) + TUNED_TERM * tuned
+        return self._unit_price * shares + max(self._outcome.score_count - 1, 1) / 2
 
     def _cost(self, solution: Solution) -> float:
         """The negative log-likelihood, plus the prices of the rules."""

@@ -64,6 +64,7 @@ def store_model(job: Job, data: MaterializedTable, outcome: Outcome, fit: Fit, q
         levels=[level.summary() for level in levels],
         seconds=job.seconds,
         search="guided",
+        table=job.table,
         notes=job.notes,
         short_list=ShortList(tuple(Finding(number, None) for number in numbers)),
         model=outcome.model(fit.weights, quality),

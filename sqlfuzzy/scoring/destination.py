@@ -1,0 +1,138 @@
+"""The table or view that `apply` makes. It is the user's, and outlives the run."""
+
+import hashlib
+import os
+from contextlib import suppress
+
+from sqlfuzzy.engines.database import Database, Layout
+from sqlfuzzy.engines.render import Ident, Sql
+from sqlfuzzy.model import names
+from sqlfuzzy.model.columns import Column
+from sqlfuzzy.model.errors import DatabaseError, InputError
+from sqlfuzzy.store.catalog import Catalog
+
+# In the catalog's list of objects, this stands in the place of a run's id.
+OWNER = "apply"
+
+
+class Destination:
+    """A name that is free, or that holds what `apply` made and may be replaced."""
+
+    def __init__(self, db: Database, into: str, *, replace: bool) -> None:
+        self.db = db
+        *schema, table = into.split(".")
+        place = tuple(schema) or db.schema
+        if not all(part.strip() and part.isprintable() for part in (*schema, table)):
+            raise InputError(f"{into!r} cannot name a table.")
+        if len(table.encode()) > (limit := db.dialect.max_name_length):
+            raise InputError(f"{table!r} is too long for a table's name: the limit is {limit} bytes.")
+        self.name = Ident(*place, table)
+        self._old_kind: str | None = None  # table or view
+        if taken := [name for name in db.tables(place) if name.lower() == table.lower()]:
+            self.name = Ident(*place, table if table in taken else taken[0])
+            self._old_kind = self._kind_if_ours() if replace else None
+            if self._old_kind is None:
+                raise InputError(_refusal(into, replace))
+        # `drop` removes a run's objects by name.
+        is_reserved = table.lower().startswith("sqlfuzzy_")
+        if is_reserved or any(names.wanted_by(run.name, [table]) for run in Catalog(db).runs()):
+            raise InputError(f"The name {table!r} is kept for the tables of runs. Choose another --into.")
+
+    def make_table(self, key: Column, layout: Layout, select: Sql) -> None:
+        """Makes the table. An old one stays until the new one is whole."""
+        db = self.db
+        if self._old_kind is None:
+            self._create_table(self.name, key, layout, select)
+        else:
+            staged = self._staging_name()
+            self._create_table(staged, key, layout, select)
+            try:
+                self._take_place(staged, key, layout)
+            finally:
+                if staged.parts[-1] in map(str.lower, db.tables(staged.parts[:-1])):
+                    self._drop(staged, "table")
+        self._log("table")
+
+    def make_view(self, select: Sql) -> None:
+        db = self.db
+        if self._old_kind is None:
+            db.execute_together(db.create_source_view(self.name, select))
+        else:
+            # A view that the engine refuses must fail while the old one is still there.
+            staged = self._staging_name()
+            db.execute_together(db.create_source_view(staged, select))
+            self._drop(staged, "view")
+            with db.exclusively():
+                self._drop(self.name, self._old_kind)
+                for statement in db.create_source_view(self.name, select):
+                    db.execute(statement)
+        self._log("view")
+
+    def _create_table(self, name: Ident, key: Column, layout: Layout, select: Sql) -> None:
+        """In one statement where the engine can, so that the table is whole or absent even after a kill."""
+        db = self.db
+        if db.dialect.has_create_as:
+            create = db.render("engines/statements/create_as", name=name, select=select)
+            # Degrees give away the values, so the table must not inherit the grants that are meant for rules.
+            db.execute_together([create, *db.revoke_default_grants(name)])
+            return
+        kind = "bigint" if key.kind == "integer" else "double" if key.is_number else "text"
+        db.run("scoring/scores_table", name=name, key=kind, layout=layout)
+        try:
+            db.run("engines/statements/insert", table=name, select=select)
+        except BaseException:
+            with suppress(DatabaseError):
+                self._drop(name, "table")
+            raise
+
+    def _take_place(self, staged: Ident, key: Column, layout: Layout) -> None:
+        """Drops the old object, and gives its name to the staged table or to a copy of it."""
+        db = self.db
+        assert self._old_kind is not None
+        with db.exclusively():
+            self._drop(self.name, self._old_kind)
+            if db.dialect.renames_tables:
+                db.execute(db.render.sql.rename(staged, self.name, is_view=False))
+        if not db.dialect.renames_tables:
+            self._create_table(self.name, key, layout, db.render("engines/statements/all_rows", relation=staged))
+
+    def _staging_name(self) -> Ident:
+        return Ident(*self.name.parts[:-1], f"sqlfuzzy_apply_{os.urandom(4).hex()}")
+
+    def _drop(self, name: Ident, kind: str) -> None:
+        self.db.run("engines/statements/drop", name=name, is_view=kind == "view")
+
+    def _fingerprint(self, kind: str) -> str:
+        """A digest of the object's name, its columns and a table's number of rows.
+
+        It tells what `apply` made from something else that has since been given the same name.
+        """
+        facts: list[object] = [self.name.parts[-1].lower(), kind]
+        facts += [
+            (column.name, column.kind if kind == "table" else None) for column in self.db.describe_table(self.name)
+        ]
+        if kind == "table":
+            facts.append(int(self.db.query("engines/statements/count_rows", relation=self.name)[0][0]))
+        return hashlib.sha256(repr([self.name.parts[:-1], facts]).encode()).hexdigest()
+
+    def _log(self, kind: str) -> None:
+        """Notes the object in the catalog. A user who may only read the catalog can apply, but not replace."""
+        row = (OWNER, self.name.parts[-1], kind, self._fingerprint(kind), 0)
+        with suppress(DatabaseError):
+            self.db.insert(self.db.ident(names.OBJECTS), [row])
+
+    def _kind_if_ours(self) -> str | None:
+        for kind in ("view", "table"):
+            context = {"objects": self.db.ident(names.OBJECTS), "owner": OWNER, "fingerprint": self._fingerprint(kind)}
+            if self.db.query("scoring/made", **context):
+                return kind
+        return None
+
+
+def _refusal(into: str, replace: bool) -> str:
+    if replace:
+        return f"{into!r} is not as apply made it, so --replace will not touch it. Choose another --into."
+    return (
+        f"The table {into!r} exists already, and apply never overwrites. "
+        "Choose another --into, or add --replace if apply made it."
+    )

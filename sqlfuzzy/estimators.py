@@ -47,6 +47,8 @@ class _FuzzyRuleModel(BaseEstimator):  # type: ignore[misc]
                 rows = rows.iloc[np.repeat(np.arange(len(rows)), weights.astype(int))]
             else:
                 rows, options["weight"] = rows.assign(**{weight: weights})[weights > 0], weight
+        if rows[name].nunique() < 2:
+            raise InputError("y has only one class or value in the rows that count, so there is nothing to learn.")
         # In an order of their own, so that the model does not depend on the order in which they came.
         order = np.argsort(pandas.util.hash_pandas_object(rows, index=False).to_numpy(), kind="stable")
         run = fit(rows.iloc[order].reset_index(drop=True), **options)

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable
+from contextlib import closing
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, TextIO, get_args
 
@@ -10,8 +11,8 @@ from sqlfuzzy.engines.database import Statement
 from sqlfuzzy.model import names
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.filters import ItemsetFilter, RuleFilter
-from sqlfuzzy.model.records import Itemset, Results
-from sqlfuzzy.model.text import aligned, printable_lines
+from sqlfuzzy.model.records import SHOWN, Itemset, Results
+from sqlfuzzy.model.text import aligned, percent, printable, printable_lines
 from sqlfuzzy.report import formats, screens
 from sqlfuzzy.store.reading import ITEMSET_COLUMNS, read_itemsets, read_rule_rows, rule_columns
 from sqlfuzzy.store.run import StoredRun
@@ -112,8 +113,19 @@ def write_scores(scores: "Scores", format: Format = "table", file: TextIO | None
         case "json":
             records = (json.dumps(dict(zip(scores.columns, row, strict=True)), default=str) for row in scores.stream())
             _write(formats.json_document({"table": scores.table}, "rows", records), file)
+        case "table" if scores.tallies and "rank" in scores.columns:
+            print(_first_recommendations(scores), file=file, flush=True)
         case "table" if scores.tallies:
             print(_scores_summary(scores), file=file, flush=True)
+
+
+def _first_recommendations(scores: "Scores") -> str:
+    with closing(scores.stream()) as stream:
+        rows = [
+            (*start, percent(confidence), rule or "best seller") for *start, confidence, rule in islice(stream, SHOWN)
+        ]
+    more = f"\n\nThe first {SHOWN} of {scores.row_count:,} rows. For all, read {printable(scores.table)}."
+    return aligned(scores.columns, rows, left=["key", "item", "rule"]) + (more if scores.row_count > SHOWN else "")
 
 
 def _scores_summary(scores: "Scores") -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from sqlfuzzy.analysis.ranges import Plain, Range, in_plain_words
 from sqlfuzzy.model.filters import RuleFilter
 from sqlfuzzy.model.manifest import Model, Quality
-from sqlfuzzy.model.records import in_words
+from sqlfuzzy.model.records import on_screen
 from sqlfuzzy.model.terms import Item, Term
 from sqlfuzzy.model.text import aligned, counted, percent, printable
 from sqlfuzzy.store.reading import read_rules
@@ -32,7 +32,7 @@ def scorecard(run: StoredRun, model: Model) -> str:
     titles, start = _titles(model), _weights(model, model.intercepts)
     rows: list[list[object]] = [[None, *start, None, "to start with"]]
     for rule, weights in zip(read_rules(run, RuleFilter()), model.weights, strict=True):
-        words = in_words(rule.antecedent)
+        words = on_screen(rule.antecedent)
         rows.append([rule.rule, *_weights(model, weights), percent(rule.coverage), words])
         if any(item.definition.points and not item.definition.is_crisp for item in rule.antecedent):
             ranges = in_plain_words(_plain(item, of_dates=item.o in dates) for item in rule.antecedent)

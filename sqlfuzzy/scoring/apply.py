@@ -1,12 +1,12 @@
 """`apply`: scores other rows with a run's saved terms, into a new table or view that is the user's."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlfuzzy.datasets.dataset import Dataset, column_number
+from sqlfuzzy.datasets.dataset import column_number
 from sqlfuzzy.datasets.kinds import open_dataset
 from sqlfuzzy.engines.database import Database, Row
 from sqlfuzzy.engines.render import Ident, Sql
@@ -54,7 +54,7 @@ class Scores:
     def row_count(self) -> int:
         return sum(each.rows for each in self.tallies)
 
-    def stream(self) -> Iterator[Row]:
+    def stream(self) -> Generator[Row, None, None]:
         with self._open() as db, closing(db.stream(db.render("scoring/read_scores", table=self._name))) as batches:
             for batch in batches:
                 yield from batch
@@ -64,20 +64,33 @@ class Scores:
         return Results(self.columns, self.stream())
 
 
+class Query(NamedTuple):
+    """A SELECT of scores."""
+
+    sql: Sql
+    key: Column
+    values: Sql | None = None  # the part of it that reads the records, unless it recommends
+
+
 class Scorer:
     """The chosen rules, and the SELECT that scores rows with them."""
 
     def __init__(self, run: StoredRun, chosen: Any, options: Applying) -> None:
         """`chosen` is rules or their numbers, or None for the model or the short list."""
+        if options.recommend and (options.predict or options.zeros or options.view or chosen is not None):
+            raise InputError(
+                "--recommend uses all the run's itemsets, and takes no --predict, --zeros, --rule or --view."
+            )
+        if options.key is None and run.manifest.kind == "table" and not options.recommend:
+            raise InputError("apply needs --key, the column that names a row.")
         self.run, self.options = run, options
         self.notes: list[str] = []
-        self.rules = _rules(run, chosen)
-        self.items = list(dict.fromkeys(item for rule in self.rules for item in rule.antecedent))
-        self.predictor = self._predictor() if options.predict else None
-        if not self.rules and not options.predict:
+        self.rules = [] if options.recommend else _rules(run, chosen)
+        self._predictor = self._make_predictor() if options.predict else None
+        if not (self.rules or options.predict or options.recommend):
             raise InputError(f"The model {run.entry.name} has no rules. With --predict it gives the base rate.")
 
-    def _predictor(self) -> Predictor:
+    def _make_predictor(self) -> Predictor:
         model = self.run.manifest.model
         if model and len(self.rules) == len(model.weights):
             return Predictor(self.run, model, sorted(self.rules, key=lambda rule: rule.rule))
@@ -87,46 +100,55 @@ class Scorer:
 
     @property
     def layout(self) -> dict[str, str]:
-        return self.predictor.layout if self.predictor else _SCORES
+        """The columns of the SELECT after its key."""
+        if self.options.recommend:
+            from sqlfuzzy.scoring.recommend import LAYOUT
 
-    def key(self, relation: Relation) -> Column:
-        assert self.options.key is not None
-        return relation.column(self.options.key)
+            return LAYOUT
+        return self._predictor.layout if self._predictor else _SCORES
 
-    def values(self, dataset: Dataset) -> Sql:
-        """A SELECT of each record's key, and of its values in the rules' columns."""
-        columns = {column_number(item.o): dataset.value(item) for item in self.items}
-        return dataset.select(columns or {column_number(0): Sql("0")})
+    def query(self, relation: Relation) -> Query:
+        run, options, render = self.run, self.options, self.run.db.render
+        if options.recommend:
+            from sqlfuzzy.scoring.recommend import recommendations
 
-    def select(self, values: Sql) -> Sql:
-        if self.predictor:
-            return self.predictor.select(values)
-        render = self.run.db.render
-        context = {"rules": self.rules, "norm": self.run.tnorm, "zeros": self.options.zeros}
-        return render("scoring/scores", values=render.sql.subquery(values), **context)
+            return Query(*recommendations(run, relation, options.key, options.recommend))
+        key = self._key(relation)
+        dataset = open_dataset(run, relation, key)
+        columns = {column_number(item.o): dataset.value(item) for rule in self.rules for item in rule.antecedent}
+        values = dataset.select(columns or {column_number(0): Sql("0")})
+        if self._predictor:
+            return Query(self._predictor.select(values), key, values)
+        context = {"rules": self.rules, "norm": run.tnorm, "zeros": options.zeros}
+        return Query(render("scoring/scores", values=render.sql.subquery(values), **context), key, values)
+
+    def _key(self, relation: Relation) -> Column:
+        if self.run.manifest.kind == "table":
+            return relation.column(self.options.key or "")
+        from sqlfuzzy.datasets.baskets.dataset import basket_key
+
+        return basket_key(self.run, relation, self.options.key)
 
 
 def apply(run: StoredRun, source: Source, table: object, chosen: Any, options: Applying) -> Scores:
     """Scores `table` into a new table or view."""
     db = run.db
-    if options.key is None or options.into is None:
-        raise InputError("apply needs --key, the column that names a row, and --into, the table to make.")
+    if options.into is None:
+        raise InputError("apply needs --into, the table to make, or else --format sql.")
     if options.view and (db.source_schema or not is_in_database(source, db, table)):
         raise InputError("--view needs a TABLE in the database that holds the run. For other rows, leave it out.")
     destination = Destination(db, options.into, replace=options.replace)
     scorer = Scorer(run, chosen, options)
 
     def score(relation: Relation) -> tuple[str, ...]:
-        key = scorer.key(relation)
-        values = scorer.values(open_dataset(run, relation, key))
-        if options.view:
-            _check_view(run, relation, values, destination.name)
+        select, key, values = scorer.query(relation)
         if options.predict:
             _check_keys(db, db.render.sql.subquery(values), key)
         if options.view:
-            destination.make_view(scorer.select(values))
+            _check_view(run, relation, select, destination.name)
+            destination.make_view(select)
         else:
-            destination.make_table(key, scorer.layout, scorer.select(values))
+            destination.make_table(key, scorer.layout, select)
         return relation.notes
 
     notes = [*with_rows(run, source, table, options, score), *scorer.notes]
@@ -137,15 +159,13 @@ def apply(run: StoredRun, source: Source, table: object, chosen: Any, options: A
 
 def to_sql(run: StoredRun, source: Source, table: object, chosen: Any, options: Applying) -> tuple[str, list[str]]:
     """The SELECT that `apply` would store, and any notes. It creates nothing."""
-    if options.key is None:
-        raise InputError("apply needs --key, the column that names a row.")
     scorer = Scorer(run, chosen, options)
 
     def select(relation: Relation) -> Sql:
         if not is_in_database(source, run.db, table):
             relation = _as_table(run.db, relation, table, options)
             scorer.notes.append(f"The SELECT reads a table named {relation.label}, with the same columns.")
-        return scorer.select(scorer.values(open_dataset(run, relation, scorer.key(relation))))
+        return scorer.query(relation).sql
 
     return str(with_rows(run, source, table, options, select)), scorer.notes
 
@@ -159,18 +179,21 @@ def _as_table(db: Database, relation: Relation, table: object, options: Applying
     return Relation(name, db.render.spell(Ident(name)), columns)
 
 
-def _check_view(run: StoredRun, relation: Relation, values: Sql, name: Ident) -> None:
+def _check_view(run: StoredRun, relation: Relation, select: Sql, name: Ident) -> None:
     """Refuses a view that would not work on its own, once this connection is closed and the run is dropped."""
     db = run.db
     if not db.dialect.has_views:
         raise InputError("This database has no views. Leave out --view.")
-    if any(db.render.spell(run.table(suffix)) in values for suffix in _READ_WITH_RECORDS):
+    if any(db.render.spell(run.table(suffix)) in select for suffix in _READ_WITH_RECORDS):
         raise InputError("These scores need the run's own tables, which a view must not read. Leave out --view.")
-    if relation.label.lower() == name.parts[-1].lower() and db.render.spell(name) in values:
+    if relation.label.lower() == name.parts[-1].lower() and db.render.spell(name) in select:
         raise InputError("A view cannot read itself. Choose another --into.")
 
 
 def _tallies(db: Database, name: Ident, scorer: Scorer) -> list[Tally]:
+    if scorer.options.recommend:
+        [(count,)] = db.query("engines/statements/count_rows", relation=name)
+        return [Tally(None, None, int(count))] if count else []
     by_number = {rule.rule: rule for rule in scorer.rules}
     counts = db.query("scoring/score_counts", table=name, by_class="probability" in scorer.layout)
     places = {number: place for place, number in enumerate([*by_number, None])}

@@ -3,12 +3,13 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from sqlfuzzy.datasets.degrees import Table
 from sqlfuzzy.datasets.records import ValueRecords
 from sqlfuzzy.datasets.table.suggestion.codes import MAX_SPECIAL_CODES, are_codes, special_codes
-from sqlfuzzy.datasets.table.suggestion.shapes import Edges, curves, roundest
+from sqlfuzzy.datasets.table.suggestion.shapes import Edges, curves, interval, roundest
 from sqlfuzzy.datasets.table.suggestion.statistics import FEW_INTEGERS, Distribution, Outcomes
 from sqlfuzzy.model.terms import Attribute, Item, as_text
 
@@ -97,10 +98,12 @@ class Ramps:
     def _item(self, ramp: Ramp) -> Item:
         scale, low, high = self._scales[ramp.o], as_text(ramp.low), as_text(ramp.high)
         if scale.whole and ramp.high - ramp.low == 1 and float(ramp.low).is_integer():
-            names = [f"{low} or less", f"{high} or more"]
+            below = interval(f"{low} or less", -inf, ramp.low, scale.edges)
+            above = interval(f"{high} or more", ramp.high, inf, scale.edges)
         else:
             names = [f"low ({high} to {low})", f"high ({low} to {high})"]
-        term = curves(names, [ramp.low, ramp.high], scale.edges)[ramp.rises]
+            below, above = curves(names, [ramp.low, ramp.high], scale.edges)
+        term = above if ramp.rises else below
         if (ramp.o, term.name) not in self._by_name:
             item = self._by_name[ramp.o, term.name] = Item(self._next_number, ramp.o, scale.name, term, "antecedent")
             self._ramps[item] = ramp

@@ -73,8 +73,7 @@ def read_itemsets(run: StoredRun, filter: ItemsetFilter) -> Iterator[Itemset]:
 
 
 def _rows(run: StoredRun, select: Sql, *, deep_joins: bool = False) -> Iterator[tuple[Any, ...]]:
-    if run.frequent_item_rows:
-        _ = run.groups  # like the items, read before the stream takes the connection: a query would end it
+    if run.frequent_item_rows:  # read before the stream takes the connection
         with run.db.without_nested_loops() if deep_joins else nullcontext(), closing(run.db.stream(select)) as batches:
             for batch in batches:
                 yield from batch

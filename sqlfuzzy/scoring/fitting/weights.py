@@ -8,7 +8,7 @@ import numpy as np
 from sqlfuzzy.scoring.fitting.design import Derivatives, Design, Fit
 from sqlfuzzy.scoring.fitting.outcome import Array, Outcome
 
-RIDGE_OF_CLASSES, RIDGE_OF_A_NUMBER = 0.2, 0.3
+RIDGE_OF_CLASSES, RIDGE_OF_A_NUMBER = 0.6, 0.5
 RIDGE_OF_INTERCEPTS = 1e-6  # only so that the system has one solution
 MAX_STEPS = 30
 MAX_CHANGE = 6.0  # of a weight in one step, in log-odds

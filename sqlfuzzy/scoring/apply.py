@@ -151,7 +151,7 @@ def apply(run: StoredRun, source: Source, table: object, chosen: Any, options: A
             destination.make_table(key, scorer.layout, select)
         return relation.notes
 
-    notes = [*with_rows(run, source, table, options, score), *scorer.notes]
+    notes = [*with_rows(run, source, table, options.query, options.where, score, **options.for_files), *scorer.notes]
     name, tallies = destination.name, _tallies(db, destination.name, scorer)
     columns = ["key", *scorer.layout]
     return Scores(".".join(name.parts), columns, notes, scorer.rules, tallies, options.view, name, source.open)
@@ -167,7 +167,7 @@ def to_sql(run: StoredRun, source: Source, table: object, chosen: Any, options: 
             scorer.notes.append(f"The SELECT reads a table named {relation.label}, with the same columns.")
         return scorer.query(relation).sql
 
-    return str(with_rows(run, source, table, options, select)), scorer.notes
+    return str(with_rows(run, source, table, options.query, options.where, select, **options.for_files)), scorer.notes
 
 
 def _as_table(db: Database, relation: Relation, table: object, options: Applying) -> Relation:

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.model import names
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.options import flag
-from sqlfuzzy.scoring.options import FILE_OPTIONS, Applying
 from sqlfuzzy.sources.basket_file import read_like, rows_to_mine, table_like
 from sqlfuzzy.sources.locate import locate
 from sqlfuzzy.sources.relation import Relation
@@ -20,10 +19,20 @@ from sqlfuzzy.store.run import StoredRun
 T = TypeVar("T")
 
 
-def with_rows(run: StoredRun, source: Source, table: object, options: Applying, work: Callable[[Relation], T]) -> T:
-    """Does the work on TABLE, which is a table beside the run or, on DuckDB, a data file or a data frame."""
-    db, query, where = run.db, options.query, options.where
-    given = {name: getattr(options, name) for name in FILE_OPTIONS if getattr(options, name)}
+def with_rows(
+    run: StoredRun,
+    source: Source,
+    table: object,
+    query: str | None,
+    where: str | None,
+    work: Callable[[Relation], T],
+    **given: Any,
+) -> T:
+    """Does the work on TABLE, which is a table beside the run or, on DuckDB, a data file or a data frame.
+
+    It is read as the run's source was, but for any options that are `given`, such as `encoding`.
+    """
+    db = run.db
     if table is None and query is None:
         raise InputError("Name the rows to score: a TABLE, or --query.")
     if is_in_database(source, db, table):

@@ -28,3 +28,8 @@ class Applying(Scoring):
     missing: Sequence[str] = _as_for_mine("missing")
     date_order: str | None = _as_for_mine("date_order")
     decimal: str | None = _as_for_mine("decimal")
+
+    @property
+    def for_files(self) -> dict[str, Any]:
+        """Those of the options for reading a file that are given."""
+        return {name: getattr(self, name) for name in FILE_OPTIONS if getattr(self, name)}

@@ -30,7 +30,7 @@ MAX_LEADS, MAX_CANDIDATES, MAX_FINALISTS = 80, 200, 40  # in a round
 TOLERANCE = 0.5  # in log-likelihood, of the weights between rounds
 ROWS_FOR_FULL_PRICE = 20_000
 # The prices of a rule's parts, as shares of what the best term gains by chance.
-FIRST_CONDITION, FURTHER_CONDITION, TUNED_TERM = 0.3, 0.9, 0.2
+FIRST_CONDITION, FURTHER_CONDITION, TUNED_TERM = 0.1, 1.2, 0.4
 MIN_DISPERSION = 1e-4  # as a share of the number's variance: a model need be no more exact
 
 

@@ -100,7 +100,7 @@ def read_like(source: Source, mined: Selection, mined_file: str | None) -> Selec
     if file is None or not file.is_text:
         return like
     like = replace(like, date_order=mined.date_order, decimal=mined.decimal)
-    has_lines = mined.basket_lines and is_like(source, mined_file or "")
+    has_lines = mined.basket_lines and _is_like(source, mined_file or "")
     if has_lines or _suffix(source) == inner_suffix(Path(mined_file or ""), look_inside=False):
         return replace(like, basket_lines=has_lines, encoding=mined.encoding, names=mined.names)
     return like
@@ -116,7 +116,7 @@ def table_like(
     return filtered(db, relation, where) if where else relation
 
 
-def is_like(source: Source, mined: str) -> bool:
+def _is_like(source: Source, mined: str) -> bool:
     """Returns whether the source has one basket on each line, given that the file `mined` has."""
     return _suffix(source) in {inner_suffix(Path(mined), look_inside=False), *_SUFFIXES}
 

@@ -69,7 +69,8 @@ def query_relation(db: Database, query: str, over: Relation | None = None) -> Re
     for at, column in enumerate(columns):
         if original := text_columns.get((column.name, column.kind)):
             columns[at] = replace(column, example=original.example, fault=original.fault)
-    return replace(over, label="the query", sql=sql, columns=columns)
+    # A join or a GROUP BY may give its rows in another order each time.
+    return replace(over, label="the query", sql=sql, columns=columns, in_order=False)
 
 
 def filtered(db: Database, relation: Relation, where: str) -> Relation:

@@ -337,3 +337,10 @@ def test_pandas_types_that_duckdb_lacks():
         (True, "(0, 5]", 3, "(0, 1]", datetime.datetime(2024, 1, 1)),
         (False, None, None, "(1, 2]", datetime.datetime(2024, 2, 1)),
     ]
+
+
+def test_new_rows_are_read_as_the_mined_ones_were():
+    spec = {"columns": {"x": {"terms": {"high": {"rising": [0, 10]}}}, "y": {"categories": True}}}
+    options = {"names": "id,x,y", "target": "y=a", "min_support": 0.1}
+    run = sqlfuzzy.mine(save("1,10,a\n2,10,a\n3,0,b\n4,-999,b\n"), spec=spec, missing=["-999", "99"], **options)
+    assert run.apply(save("7,5,a\n8,99,b\n", "new.csv"), key="id", into="scored", rule=1).read() == [(7, 1, 0.5)]

@@ -43,7 +43,10 @@ def make_cells(job: Job, records: ValueRecords, items: Sequence[Item], outcomes:
     cells, cell_count = writer.work_table("cells", CELL_LAYOUT, first)
     for select in others:
         cell_count += db.run("engines/statements/insert", table=cells, select=select)
-    writer.index(cells, [Sql("r"), Sql("cell")])
+    if db.dialect.needs_statistics:  # with them it joins by hashing, and an index would cost more than it saves
+        writer.analyze(cells)
+    else:
+        writer.index(cells, [Sql("r"), Sql("cell")])
     degrees, _ = writer.work_table("cell_degrees", CELL_DEGREES_LAYOUT)
     branches = (each for of_column in columns.values() for each in of_column)
     db.insert(

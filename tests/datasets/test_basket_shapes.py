@@ -81,7 +81,7 @@ def test_a_matrix(engine):
         "a": ([True], [False, None]),
         "b": ([1, 3], [0, None]),
         "c": ([0.5], [0.0]),
-        "d": (["x", "Yes"], ["No", "", " ", "0", "FALSE", None]),
+        "d": (["x", "Yes"], ["No", "?", "", " ", "0", "FALSE", None]),
     }
     baskets = [[name for name in cells if rng.random() < 0.4] for _ in range(30)]
     rows = [

@@ -19,8 +19,8 @@ from sqlfuzzy.model.text import counted
 from sqlfuzzy.sources.relation import Relation
 
 MAX_FRACTIONS = 200
-# What a cell of --one-hot says when its item is absent.
-NOT_HELD = ("", "false", "f", "0", "0.0", "no", "n")
+# What a cell of --one-hot says when its item is absent, or not known to be there.
+NOT_HELD = ("", "false", "f", "0", "0.0", "no", "n", "?", "-", "na", "n/a", "nan", "null", "none")
 _MAX_CELLS = 200  # in one list of expressions, on an engine that limits its length
 
 

@@ -7,7 +7,7 @@ from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.terms import Attribute, category, category_order
 
 # Stands between the column and the value in the name of such a line.
-MARK = "\x1f"
+MARK = "␟"
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 MAX_NUMBERS = 100  # in one column, since each is a category
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
@@ -59,7 +60,7 @@ class Term:
     hedges: tuple[str, ...] = ()  # as spoken, so the last applies first
     fitted: bool = False  # its break points were chosen by looking at the outcome
 
-    @property
+    @cached_property
     def points(self) -> tuple[Point, ...]:
         """The curve before hedges and threshold. Empty for `values` and `missing`."""
         if self.shape in CURVES:
@@ -71,7 +72,7 @@ class Term:
             return ((0.0, 0.0), (1.0, 1.0))
         return tuple((float(x), float(y)) for x, y in self.arguments) if self.shape == "points" else ()
 
-    @property
+    @cached_property
     def segments(self) -> list[Segment]:
         return [Segment(*left, *right) for left, right in pairwise(self.points)]
 

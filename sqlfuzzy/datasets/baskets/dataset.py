@@ -72,7 +72,10 @@ class BasketDataset(Dataset):
             settings = replace(settings, basket=[self.key.name] if self.key.name else [])
         if not self.weighted:
             settings = replace(settings, weight=None)
-        return Lines.of(self.db, self.other, settings).over_source()
+        lines = Lines.of(self.db, self.other, settings)
+        if self.key and self.key.kind == "integer":  # it is scored as a number, and not as a file spells it
+            lines = replace(lines, keys=[replace(column, written=None) for column in lines.keys])
+        return lines.over_source()
 
     @property
     def record_key(self) -> Column | None:

@@ -10,13 +10,17 @@ from sqlfuzzy.datasets.degrees import Holdings, Table
 from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.engines.render import Ident, Sql, numbered
 from sqlfuzzy.model.chunks import chunks
+from sqlfuzzy.model.manifest import Appended
 from sqlfuzzy.model.terms import TOLERANCE, Item, with_tolerance
 from sqlfuzzy.store.item_sums import item_totals
 from sqlfuzzy.store.job import Job
 from sqlfuzzy.store.run import StoredRun
 
 # Up to so many new candidates of a level get a sum each on all the records. For more, a counting plan is quicker.
-MAX_SINGLE_SUMS = 200
+MAX_SINGLE_SUMS = 40
+# The ledger also has the candidates of a minimum support this much lower, so that an itemset which has just become
+# frequent mostly has its supersets' sums there already.
+MARGIN = 0.8
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Increment:
     """An earlier run's sums, and the records that have been added since."""
 
     earlier: StoredRun
+    stored: Appended  # of that run
     added: Materialized
     items: dict[int, Item]  # the new run's, by their numbers
     numbers: dict[int, int]  # the new number of each earlier item
@@ -34,7 +39,8 @@ class Increment:
 
         They do not if an old basket has got more lines, or a taxonomy has changed.
         """
-        if earlier.manifest.rows + added.size.rows != data.size.rows:
+        stored = earlier.manifest.appended
+        if stored is None or earlier.manifest.rows + added.size.rows != data.size.rows:
             return None
         supports = data.supports(0.0)
         by_name = {(item.column, item.term): item for item in supports}
@@ -52,13 +58,7 @@ class Increment:
         # An itemset lists its items in order.
         if [numbers[old] for old in sorted(numbers)] != sorted(numbers.values()):
             return None
-        return cls(earlier, added, {item.item: item for item in supports}, numbers)
-
-    @property
-    def bound(self) -> float:
-        """The most that an itemset can have summed to in the earlier run, if that run has no sum for it."""
-        manifest = self.earlier.manifest
-        return manifest.evidence.total * (manifest.min_support if manifest.search == "exhaustive" else 1.0)
+        return cls(earlier, stored, added, {item.item: item for item in supports}, numbers)
 
 
 class Ledger:
@@ -66,6 +66,10 @@ class Ledger:
 
     def __init__(self, job: Job, data: Materialized, increment: Increment | None) -> None:
         self.job, self.data, self.increment = job, data, increment
+        self.searched = 0  # the levels up to this one have a sum for every candidate that may be frequent
+        self.bound = data.size.total  # no itemset that a search may want, and that has no sum here, sums to more
+        self.is_widened = False  # the search under way has the lower minimum of `MARGIN`
+        self.plan = "direct"  # the last that counted
         self._tables: dict[int, Ident] = {}
         self._earlier: dict[int, Ident] = {}
         self._numbers: Ident | None = None
@@ -85,9 +89,7 @@ class Ledger:
     def earlier_sums(self, k: int) -> Ident | None:
         """Returns the earlier run's sums of a level, with the items numbered as they are now."""
         job, increment = self.job, self.increment
-        if increment is None or increment.earlier.manifest.appended is None:
-            return None
-        if k not in increment.earlier.manifest.appended.levels:
+        if increment is None or k not in increment.stored.levels:
             return None
         if self._numbers is None:
             self._numbers, _ = job.writer.work_table("numbers", {"was": "integer", "item": "integer"})
@@ -110,36 +112,46 @@ class _LedgerCounter:
 
     def __init__(self, ledger: Ledger, job: Job, min_support: float, first: Level, exhaustive: bool) -> None:
         self._ledger, self._job = ledger, job
-        self._min_total = with_tolerance(min_support) * ledger.data.size.total
-        self._first, self._exhaustive = first, exhaustive
-        self._items = {item for item, *_ in job.db.query("store/level", table=first.frequent, k=1)}
+        self._min_support, self._first, self._exhaustive = min_support, first, exhaustive
         self._increment = ledger.increment
-        self._planner = self._planner_over(ledger.increment.added if ledger.increment else ledger.data)
-        self._counted: list[Level] = []
+        self._planner: Planner | None = None
+        self._done: list[Level] = []
 
     @property
     def name(self) -> str:
-        return self._planner.name
+        return self._planner.name if self._planner else self._ledger.plan
 
     def totals(self, level: Level) -> Sql:
-        db, sums = self._job.db, self._ledger.table(level.k)
-        counted = self._stored(level, self._planner.totals(level))
-        if self._increment and not self._add_up(level, counted, self._increment):
-            self._increment = None
-            self._planner = self._planner_over(self._ledger.data)
-            for earlier in self._counted:  # a plan builds on its own work at the levels before
-                self._planner.totals(earlier)
-            counted = self._stored(level, self._planner.totals(level))
-        if self._increment is None:
-            db.run("counting/ledger/add", level=level, sums=sums, counted=counted, earlier=None)
-        self._job.writer.drop(counted)
-        self._counted.append(level)
-        self._job.writer.index(sums, numbered("i", level.k))
-        return db.render("counting/ledger/totals", level=level, sums=sums)
+        ledger = self._ledger
+        sums = ledger.table(level.k)
+        if not self._exhaustive or level.k > ledger.searched:
+            self._count(level, sums)
+            self._job.writer.index(sums, numbered("i", level.k))
+            ledger.plan = self.name
+        self._done.append(level)
+        return self._job.db.render("counting/ledger/totals", level=level, sums=sums)
 
-    def _planner_over(self, data: Materialized) -> Planner:
-        """With no minimum support, so that it leaves out no candidate that occurs."""
-        return Planner(self._job, data.degrees_of(self._items), 0.0, self._first, self._exhaustive)
+    def _count(self, level: Level, sums: Ident) -> None:
+        if self._increment:
+            counted = self._stored(level, self._totals(level, self._increment.added))
+            is_done = self._add_up(level, counted, self._increment)
+            self._job.writer.drop(counted)
+            if is_done:
+                return
+            self._increment = self._planner = None
+        counted = self._stored(level, self._totals(level, self._ledger.data))
+        self._job.db.run("counting/ledger/add", level=level, sums=sums, counted=counted, earlier=None)
+        self._job.writer.drop(counted)
+
+    def _totals(self, level: Level, data: Materialized) -> Sql:
+        if self._planner is None:
+            items = {item for item, *_ in self._job.db.query("store/level", table=self._first.frequent, k=1)}
+            self._planner = Planner(
+                self._job, data.degrees_of(items), self._min_support, self._first, self._exhaustive, keeps_all=True
+            )
+            for earlier in self._done:  # a plan builds on its own work at the levels before
+                self._planner.totals(earlier)
+        return self._planner.totals(level)
 
     def _stored(self, level: Level, totals: Sql) -> Ident:
         select = self._job.db.render("counting/ledger/counted", totals=totals, k=level.k)
@@ -156,8 +168,9 @@ class _LedgerCounter:
             "counted": counted,
             "earlier": ledger.earlier_sums(level.k),
         }
-        # A new candidate was not frequent before, so the added records rule most out. Those get no sum.
-        needed = self._min_total - increment.bound
+        # A new candidate was rare before, so the added records rule most out. Those get no sum.
+        min_support = self._min_support / MARGIN if ledger.is_widened else self._min_support
+        needed = with_tolerance(min_support) * ledger.data.size.total - increment.stored.bound
         doubtful = db.query("counting/ledger/doubtful", needed=needed, limit=MAX_SINGLE_SUMS + 1, **context)
         if len(doubtful) > MAX_SINGLE_SUMS:
             return False
@@ -170,4 +183,8 @@ class _LedgerCounter:
             )
             rows = [(*each, support * data.size.total) for each, support in zip(batch, supports, strict=True)]
             db.insert(ledger.table(level.k), rows)
+        if ledger.is_widened:
+            [(left_out,)] = db.query("counting/ledger/left_out", **context)
+            if left_out is not None:
+                ledger.bound = max(ledger.bound, increment.stored.bound + float(left_out))
         return True

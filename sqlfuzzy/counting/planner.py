@@ -73,13 +73,21 @@ class Planner:
     """Counts each level with the plan that the settings name, or else with the one that should finish soonest.
 
     `first` is level 1. Pass `exhaustive=False` if each level has only a few picked candidates, and not all of
-    Apriori's. Every subset of a candidate must still be a candidate.
+    Apriori's. Every subset of a candidate must still be a candidate. With `keeps_all`, no candidate that occurs is
+    left out of the totals.
     """
 
     def __init__(
-        self, job: Job, degrees: Table | Holdings, min_support: float, first: Level, exhaustive: bool = True
+        self,
+        job: Job,
+        degrees: Table | Holdings,
+        min_support: float,
+        first: Level,
+        exhaustive: bool = True,
+        *,
+        keeps_all: bool = False,
     ) -> None:
-        self._task = task = _make_task(job, degrees, min_support, first, exhaustive)
+        self._task = task = _make_task(job, degrees, min_support, first, exhaustive, keeps_all)
         plans = [kind(task) for kind in REGISTRY if isinstance(task, kind.task_type)]
         self._named = next((plan for plan in plans if plan.name == job.settings.plan), None)
         self._plans = [plan for plan in plans if plan.chosen_by_auto and plan.can_count(2)]
@@ -173,15 +181,17 @@ def _best_cube(plans: list[MultiLevelPlan], level: Level, level_costs: list[floa
     return best
 
 
-def _make_task(job: Job, degrees: Table | Holdings, min_support: float, first: Level, exhaustive: bool) -> Task:
+def _make_task(
+    job: Job, degrees: Table | Holdings, min_support: float, first: Level, exhaustive: bool, keeps_all: bool
+) -> Task:
     """Returns the task of the plans, for which a table of crisp terms may be turned into baskets."""
     if isinstance(degrees, Table):
-        task = TableTask(job, min_support, [first], exhaustive, degrees)
+        task = TableTask(job, min_support, [first], exhaustive, degrees, keeps_all=keeps_all)
         as_baskets = _better_as_baskets(task) if job.settings.plan == "auto" else job.settings.plan in CRISP_PLANS
         if not as_baskets:
             return task
         degrees = table_as_baskets(task)
-    return BasketTask(job, min_support, [first], exhaustive, degrees)
+    return BasketTask(job, min_support, [first], exhaustive, degrees, keeps_all=keeps_all)
 
 
 def _better_as_baskets(task: TableTask) -> bool:

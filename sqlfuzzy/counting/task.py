@@ -50,6 +50,8 @@ class Task:
     min_support: float
     levels: list[Level]  # those counted so far, from level 1
     exhaustive: bool  # each level has all of Apriori's candidates, and not a few picked ones
+    # Every candidate's sum is wanted, frequent or not. The minimum support then only guides the choice of a plan.
+    keeps_all: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         self.db = self.job.db
@@ -66,7 +68,7 @@ class TableTask(Task):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.rows = self.table.rows
-        self.items = self.table.frequent_items(self.min_support)
+        self.items = self.table.frequent_items(0.0 if self.keeps_all else self.min_support)
         self.column_count = len({item.o for item in self.items})
         self.max_length = min(self.job.settings.max_length or self.column_count, self.column_count)
         norm = self.job.tnorm
@@ -90,8 +92,8 @@ class BasketTask(Task):
 
     @property
     def min_total(self) -> float:
-        """The smallest sum that is frequent."""
-        return with_tolerance(self.min_support) * self.holdings.total
+        """The smallest sum that is wanted."""
+        return 0.0 if self.keeps_all else with_tolerance(self.min_support) * self.holdings.total
 
     def occurrences(self) -> list[float]:
         """Returns how many frequent itemsets the average basket holds, for each level counted so far."""

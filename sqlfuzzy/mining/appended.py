@@ -4,11 +4,13 @@ from dataclasses import replace
 from math import isclose
 from typing import NamedTuple
 
-from sqlfuzzy.counting.ledger import Increment, Ledger
+from sqlfuzzy.counting.ledger import MARGIN, Increment, Ledger
 from sqlfuzzy.datasets.kinds import kind_of
 from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.engines.database import Database
-from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.mining.apriori import checking, counting, join_and_prune
+from sqlfuzzy.mining.search import Search
+from sqlfuzzy.model.errors import InputError, LimitError
 from sqlfuzzy.model.manifest import Appended
 from sqlfuzzy.model.settings import Settings
 from sqlfuzzy.model.terms import MAX_MAGNITUDE, Attribute
@@ -94,3 +96,24 @@ def materialize(
         job.note("Rows that the run had counted have changed or gone, so all are counted afresh.")
     data = kind.materialize(job, whole, spec)
     return data, Ledger(job, data, None)
+
+
+def fill_ledger(job: Job, data: Materialized, search: Search, ledger: Ledger) -> None:
+    """Runs Apriori with a lower minimum for the ledger's sake, so that the real search only reads the sums."""
+    wider = replace(search, min_support=MARGIN * search.min_support)
+    ledger.searched, ledger.is_widened, ledger.bound = 0, True, wider.min_support * data.size.total
+    levels = [counting(job, data, wider)]
+    counter = ledger.planner(job, data.degrees, wider.min_support, levels[0], True)
+    while levels[-1].frequent_count and levels[-1].k != job.settings.max_length:
+        try:
+            level = join_and_prune(job, data, wider, levels[-1], levels[0].frequent_count)
+        except LimitError:
+            level = None
+        if level is None:  # the real search may well keep within the limit, and then counts the rest itself
+            ledger.bound = search.min_support * data.size.total
+            break
+        job.progress(f"level {level.k}: {level.candidate_count:,} candidates")
+        checking(job, data, wider, counter, level)
+        levels.append(level)
+    ledger.searched, ledger.is_widened = len(levels), False
+    job.writer.drop(*(table for level in levels for table in (level.candidates, level.frequent)))

@@ -24,6 +24,7 @@ from sqlfuzzy.store.measures import check_measure
 from sqlfuzzy.store.run import StoredRun
 
 if TYPE_CHECKING:
+    from sqlfuzzy.counting.ledger import Ledger
     from sqlfuzzy.mining.earlier import Earlier
 
 
@@ -55,7 +56,7 @@ def _build(job: Job, relation: Relation, spec: list[Attribute] | None, earlier: 
     standing = earlier if earlier and ledger and ledger.increment and earlier.choices_stand(data) else None
     search = Search.of(job, data)
     with db.step("rules"):
-        levels, itemsets, rules, evidence = _search(job, data, search, ledger.planner if ledger else Planner, standing)
+        levels, itemsets, rules, evidence = _search(job, data, search, ledger, standing)
         holdout = measure_holdout(job, data, levels, itemsets, rules) if settings.holdout else None
         publish(job, data, levels[0], evidence, itemsets, rules, holdout)
     advise(job, search, levels, rules.count)
@@ -92,16 +93,22 @@ def _build(job: Job, relation: Relation, spec: list[Attribute] | None, earlier: 
             manifest = replace(manifest, short_list=find_while_mining(job, run, data, incumbents))
     if census and ledger:
         rows_at_findings = standing.rows_at_findings if standing else data.size.rows
-        progress = Appended(census.mark, census.rows, census.checksums, ledger.levels, rows_at_findings)
+        bound = data.size.total if search.is_guided else ledger.bound
+        progress = Appended(census.mark, census.rows, census.checksums, ledger.levels, bound, rows_at_findings)
         manifest = replace(manifest, appended=progress)
     write_statements(job)
     return replace(manifest, seconds=job.seconds)
 
 
 def _levels(
-    job: Job, data: Materialized, search: Search, make_planner: MakePlanner, standing: "Earlier | None"
+    job: Job, data: Materialized, search: Search, ledger: "Ledger | None", standing: "Earlier | None"
 ) -> list[Level]:
     """Ck and Fk: from Apriori for as long as the search is exhaustive, and then of the promising itemsets."""
+    make_planner: MakePlanner = ledger.planner if ledger else Planner
+    if ledger and not search.is_guided:
+        from sqlfuzzy.mining.appended import fill_ledger
+
+        fill_ledger(for_counting(job), data, search, ledger)
     levels = find_frequent_itemsets(for_counting(job), data, search, make_planner)
     # A rule that is too rare for the default support needs some records more than the floor to be clear.
     may_miss_rare_causes = search.is_free and job.settings.has_outcome and search.min_support > 2 * search.floor
@@ -124,11 +131,11 @@ def _levels(
 
 
 def _search(
-    job: Job, data: Materialized, search: Search, make_planner: MakePlanner, standing: "Earlier | None"
+    job: Job, data: Materialized, search: Search, ledger: "Ledger | None", standing: "Earlier | None"
 ) -> tuple[list[Level], Itemsets, Rules, Evidence]:
     """Finds the itemsets and the rules. --top may have to do so again, with a lower support."""
     while True:
-        levels = _levels(job, data, search, make_planner, standing)
+        levels = _levels(job, data, search, ledger, standing)
         itemsets = number_itemsets(job, data, search, levels)
         evidence = weigh_evidence(job, data, search, levels)
         rules = (

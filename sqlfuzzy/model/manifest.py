@@ -76,6 +76,7 @@ class Appended:
     rows: int  # of the source, up to the mark
     checksums: dict[str, float]  # of those rows, by column
     levels: tuple[int, ...]  # those that have a table of sums
+    bound: float  # the most that an itemset with no sum there can sum to
     rows_at_findings: int  # the records that the run had when its findings were last chosen
 
 

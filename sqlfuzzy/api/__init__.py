@@ -9,7 +9,7 @@ from sqlfuzzy.model.errors import DatabaseError, InputError, LimitError, Sqlfuzz
 from sqlfuzzy.model.records import Itemset, Results, Rule
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.report.changes import write_changes, write_comparison, write_recheck
-from sqlfuzzy.report.printing import write_explanation, write_runs, write_scores, write_statements
+from sqlfuzzy.report.printing import write_explanation, write_runs, write_scores, write_sql, write_statements
 from sqlfuzzy.report.progress import Progress
 
 __all__ = [
@@ -39,5 +39,6 @@ __all__ = [
     "write_recheck",
     "write_runs",
     "write_scores",
+    "write_sql",
     "write_statements",
 ]

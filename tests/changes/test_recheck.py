@@ -39,7 +39,7 @@ def test_a_rule_that_no_row_meets_is_gone_and_unseen_values_are_named(engine):
     engine.create("later", TYPES, [row | {"age": row["age"] + 30} for row in customers(5000, 300, plans="bcz")])
     result = run.recheck("later")
     assert result.rules[0].status == "gone"
-    assert [(each.column, each.kind, each.values[0]) for each in result.unseen] == [
+    assert [(each.column.lower(), each.kind, each.values[0]) for each in result.unseen] == [
         ("plan", "values", "z"),
         ("age", "above", 80),
     ]

@@ -4,7 +4,7 @@ import hashlib
 import os
 from contextlib import suppress
 
-from sqlfuzzy.engines.database import Database, Layout
+from sqlfuzzy.engines.database import Database, Layout, Row
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model import names
 from sqlfuzzy.model.columns import Column
@@ -103,29 +103,34 @@ class Destination:
         self.db.run("engines/statements/drop", name=name, is_view=kind == "view")
 
     def _fingerprint(self, kind: str) -> str:
-        """A digest of the object's name, its columns and a table's number of rows.
+        """A digest of the object's columns, and of a table's number of rows.
 
         It tells what `apply` made from something else that has since been given the same name.
         """
-        facts: list[object] = [self.name.parts[-1].lower(), kind]
-        facts += [
-            (column.name, column.kind if kind == "table" else None) for column in self.db.describe_table(self.name)
-        ]
+        facts: list[object] = [(column.name, column.kind) for column in self.db.describe_table(self.name)]
         if kind == "table":
             facts.append(int(self.db.query("engines/statements/count_rows", relation=self.name)[0][0]))
-        return hashlib.sha256(repr([self.name.parts[:-1], facts]).encode()).hexdigest()
+        return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+    @property
+    def _logged_name(self) -> str:
+        return ".".join(self.name.parts).lower()
+
+    def _history(self) -> list[Row]:
+        """The kind and the fingerprint of each object that `apply` has made under this name, latest last."""
+        return self.db.query("scoring/made", objects=self.db.ident(names.OBJECTS), owner=OWNER, name=self._logged_name)
 
     def _log(self, kind: str) -> None:
         """Notes the object in the catalog. A user who may only read the catalog can apply, but not replace."""
-        row = (OWNER, self.name.parts[-1], kind, self._fingerprint(kind), 0)
+        row = (OWNER, self._logged_name, kind, self._fingerprint(kind), len(self._history()))
         with suppress(DatabaseError):
             self.db.insert(self.db.ident(names.OBJECTS), [row])
 
     def _kind_if_ours(self) -> str | None:
-        for kind in ("view", "table"):
-            context = {"objects": self.db.ident(names.OBJECTS), "owner": OWNER, "fingerprint": self._fingerprint(kind)}
-            if self.db.query("scoring/made", **context):
-                return kind
+        if history := self._history():
+            kind, fingerprint = history[-1]
+            if fingerprint == self._fingerprint(kind):
+                return str(kind)
         return None
 
 

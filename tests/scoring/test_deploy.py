@@ -1,0 +1,73 @@
+"""`apply --view`, `--replace` and `--format sql`."""
+
+import pandas
+import pytest
+
+import sqlfuzzy
+
+TYPES = {"id": int, "size": float, "kind": str, "y": str}
+ROWS = [{"id": n, "size": n / 2, "kind": "ab"[n % 2], "y": "uv"[n % 2 and n > 20]} for n in range(60)]
+SPEC = {"size": {"terms": {"big": {"rising": [8, 12]}}}, "kind": {"categories": True}, "y": {"categories": True}}
+PREDICT = {"key": "id", "predict": True}
+
+
+def model_of(engine):
+    engine.create("t", TYPES, ROWS)
+    return sqlfuzzy.fit(engine.source, "t", target="y=v", spec={"columns": SPEC}, max_rules=1)
+
+
+def test_a_view_and_a_select_outlive_the_run_and_score_new_rows(engine):
+    run = model_of(engine)
+    stored = run.apply("t", into="stored", **PREDICT).read()
+    assert run.apply("t", into="live", view=True, **PREDICT).read() == stored
+    before = engine.objects()
+    select = run.to_sql("t", **PREDICT)
+    assert engine.objects() == before
+    run.drop()
+    engine.insert("t", [[100, 30.0, "b", None], [101, 30.0, "new", None], [102, None, None, None]])
+    found = engine.sql("SELECT * FROM live ORDER BY 1")
+    assert found == sorted(engine.sql(select))
+    assert [row[3] for row in found[-3:]] == ["v", "u", "u"]
+    assert found[-1][4] == found[-2][4] == found[0][4] < 0.2
+
+
+def test_replace_takes_only_what_apply_made(engine):
+    run = model_of(engine)
+    for view in (False, False, True, True, False):
+        assert run.apply("t", into="s", view=view, replace=True, **PREDICT).row_count == 60
+    assert run.apply("t", into="s", key="id", replace=True).columns == ["key", "rule", "degree"]
+    assert not [name for name in engine.objects() if "apply" in name]
+    engine.sql("DROP TABLE s")
+    engine.create("s", {"mine": int}, [{"mine": 1}])
+    for name in ("s", "t", "fuzzy1_rules"):
+        with pytest.raises(sqlfuzzy.InputError, match="will not touch"):
+            run.apply("t", into=name, replace=True, **PREDICT)
+    assert engine.sql("SELECT * FROM s") == [(1,)]
+
+
+def test_a_failed_replacement_keeps_the_old_table(duck):
+    run = model_of(duck)
+    rows = run.apply("t", into="s", **PREDICT).read()
+    with pytest.raises(sqlfuzzy.SqlfuzzyError):
+        run.apply(query="SELECT id, kind, CAST(kind AS DOUBLE) AS size FROM t", into="s", replace=True, **PREDICT)
+    assert duck.sql("SELECT * FROM s ORDER BY 1") == list(rows)
+
+
+def test_a_file_gets_a_select_over_a_table_of_its_name_and_no_view(cli, duck):
+    pandas.DataFrame(ROWS).to_csv("t.csv", index=False)
+    run = sqlfuzzy.fit("t.csv", target="y")
+    with pytest.raises(sqlfuzzy.InputError, match="--view needs a TABLE"):
+        run.apply("t.csv", into="s", view=True, **PREDICT)
+    duck.create("t", TYPES, ROWS)
+    select = cli("apply", "t.csv", "t.csv", "--key", "id", "--predict", "--format", "sql").out
+    assert sorted(duck.sql(select)) == list(run.apply("t.csv", into="s", **PREDICT).read())
+
+
+def test_a_file_is_read_with_the_options_given_and_keeps_long_keys(tmp_path):
+    frame = pandas.DataFrame(ROWS).replace({"b": "б"})
+    frame.to_csv("t.csv", index=False)
+    run, key = sqlfuzzy.fit("t.csv", target="y", spec={"columns": SPEC}), 2**70 + 1
+    (tmp_path / "new.csv").write_bytes(f"{key},30,б\n2,?!,б\n".encode("cp1251"))
+    options = {"encoding": "cp1251", "names": "id,size,kind", "missing": "?!"}
+    found = run.apply("new.csv", into="s", **options, **PREDICT).read().to_dict()
+    assert (found["key"], found["predicted"]) == ([2, key], ["u", "v"])

@@ -43,7 +43,7 @@ def apply(rule: tuple[int, ...], format: Any, **options: Any) -> None:
     """
     if format == "sql":
         with opened_run(options) as run:
-            print(run.to_sql(rule=rule or None, reporter=sqlfuzzy.Progress(), **options))
+            sqlfuzzy.write_sql(run.to_sql(rule=rule or None, reporter=sqlfuzzy.Progress(), **options))
         return
     with opened_run(options, "write") as run:
         scores = run.apply(rule=rule or None, reporter=sqlfuzzy.Progress(), **options)

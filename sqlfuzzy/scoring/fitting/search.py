@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from math import ceil, log
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,10 +29,20 @@ MIN_ROWS_FOR_FITTED_TERMS = 5000
 GROWING_ROUNDS, FINAL_ROUNDS = 3, 2
 MAX_LEADS, MAX_CANDIDATES, MAX_FINALISTS = 80, 200, 40  # in a round
 TOLERANCE = 0.5  # in log-likelihood, of the weights between rounds
-ROWS_FOR_FULL_PRICE = 20_000
-# The prices of a rule's parts, as shares of what the best term gains by chance.
-FIRST_CONDITION, FURTHER_CONDITION, TUNED_TERM = 0.1, 1.2, 0.4
 MIN_DISPERSION = 1e-4  # as a share of the number's variance: a model need be no more exact
+
+
+class Prices(NamedTuple):
+    """What the parts of a rule must gain, as shares of what the best term gains by chance."""
+
+    first_condition: float
+    further_condition: float
+    tuned_term: float  # one whose ends were chosen by looking at the outcome
+
+
+# A small table predicts best with many simple rules, even doubtful ones. A large one can tell which are real.
+SMALL_TABLE, SMALL_TABLE_PRICES = 500, Prices(0.06, 0.72, 0.24)
+LARGE_TABLE, LARGE_TABLE_PRICES = 5000, Prices(1.0, 0.5, 0.1)
 
 
 class RuleSearch:
@@ -44,10 +55,8 @@ class RuleSearch:
         self._rounds = count(1)
         self._table: Ident | None = None  # the latest design
         self._is_draft = False
-        # About what the best of so many terms gains by chance. A small table cannot afford to ask for as much.
-        self._chance = log(len(items) + 1)
-        discount = min(1.0, log(sample.cells.record_count + 1) / log(ROWS_FOR_FULL_PRICE))
-        self._unit_price = self._chance * discount
+        self._chance = log(len(items) + 1)  # about what the best of so many terms gains in noise
+        self._prices = _prices_for(sample.cells.record_count)
 
     def run(self, max_rules: int, *, with_draft: bool) -> tuple[Fit, Quality | None]:
         """Returns the model and, `with_draft`, the quality that it had before it saw the last fifth of the rows."""
@@ -166,13 +175,22 @@ class RuleSearch:
     def _price_of(self, antecedent: Antecedent) -> float:
         """By chance alone a rule gains a half for each of its weights, and more for each condition that was chosen."""
         tuned = sum(item.definition.fitted or item.item not in self._beam.items for item in antecedent)
-        shares = FIRST_CONDITION + FURTHER_CONDITION * (len(antecedent) - 1) + TUNED_TERM * tuned
-        return self._unit_price * shares + max(self._outcome.score_count - 1, 1) / 2
+        first, further, per_tuned = self._prices
+        return (
+            self._chance * (first + further * (len(antecedent) - 1) + per_tuned * tuned)
+            + max(self._outcome.score_count - 1, 1) / 2
+        )
 
     def _cost(self, solution: Solution) -> float:
         """The negative log-likelihood, plus the prices of the rules."""
         loss = self._size / 2 * log(max(solution.loss, self._min_loss)) if self._outcome.scale else solution.loss
         return loss + sum(map(self._price_of, solution.fit.antecedents))
+
+
+def _prices_for(rows: int) -> Prices:
+    sizes = [log(SMALL_TABLE), log(LARGE_TABLE)]
+    pairs = zip(SMALL_TABLE_PRICES, LARGE_TABLE_PRICES, strict=True)
+    return Prices(*(float(np.interp(log(rows + 1), sizes, pair)) for pair in pairs))
 
 
 def _in_order(items: Iterable[Item]) -> Antecedent:

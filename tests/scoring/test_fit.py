@@ -47,7 +47,7 @@ def degrees_of(rules, rows):
     """By row and rule, from the oracle."""
 
     def degree(item, row):
-        return float(oracle.degree(item.definition.definition(), row[item.column], 0))
+        return float(oracle.degree(item.definition.definition(), row[item.column.lower()], 0))
 
     return np.array([[math.prod(degree(item, row) for item in rule.antecedent) for rule in rules] for row in rows])
 

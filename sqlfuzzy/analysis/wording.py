@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from sqlfuzzy.analysis.facts import Example, Facts
-from sqlfuzzy.analysis.ranges import in_plain_words
 from sqlfuzzy.model import terms
-from sqlfuzzy.model.records import in_words
+from sqlfuzzy.model.records import on_screen
 from sqlfuzzy.model.terms import Term
 from sqlfuzzy.model.text import aligned, measure, percent, printable, versus
 
@@ -18,7 +17,7 @@ _LONGEST_ON_A_SCREEN = 1500
 def as_text(facts: Facts, *, on_a_screen: bool = False) -> str:
     name = "Not a rule" if facts.rule is None else f"Rule {facts.rule}"
     head = [
-        f"{name} of {facts.run}: {in_words(facts.antecedent)} ⇒ {in_words(facts.consequent)}",
+        f"{name} of {facts.run}: {on_screen(facts.antecedent)} ⇒ {on_screen(facts.consequent)}",
         sentence(facts),
         *facts.notes,
     ]
@@ -35,7 +34,7 @@ def as_text(facts: Facts, *, on_a_screen: bool = False) -> str:
 def sentence(facts: Facts) -> str:
     if facts.is_about_a_mean:
         return _sentence_on_a_mean(facts)
-    claim = f"When {in_words(facts.antecedent)}, {in_words(facts.consequent)}"
+    claim = f"When {on_screen(facts.antecedent)}, {on_screen(facts.consequent)}"
     confidence, base_rate = facts.measures.get("confidence"), facts.measures.get("base_rate")
     if confidence is None:
         return f"{claim}: but no {facts.unit} meets the condition." if facts.measures else f"{claim}."
@@ -43,7 +42,7 @@ def sentence(facts: Facts) -> str:
 
 
 def _sentence_on_a_mean(facts: Facts) -> str:
-    condition, mean, base = in_words(facts.antecedent), facts.measures.get("mean"), facts.measures.get("base_mean")
+    condition, mean, base = on_screen(facts.antecedent), facts.measures.get("mean"), facts.measures.get("base_mean")
     if mean is None or base is None:
         return f"No row has {condition}." if facts.measures else f"The mean when {condition} is not known."
     return f"When {condition}, {facts.consequent[0].column} averages {versus(mean, base)} overall."
@@ -51,11 +50,11 @@ def _sentence_on_a_mean(facts: Facts) -> str:
 
 def plain_rule(facts: Facts) -> str | None:
     if facts.is_about_a_mean and len(facts.plain) == len(facts.antecedent):
-        return f"{in_plain_words(facts.plain[item] for item in facts.antecedent)} ⇒ {facts.consequent[0]}"
+        return f"{in_plaon_screen(facts.plain[item] for item in facts.antecedent)} ⇒ {facts.consequent[0]}"
     if len(facts.plain) < len(facts.antecedent + facts.consequent):
         return None
     return " ⇒ ".join(
-        in_plain_words(facts.plain[item] for item in side) for side in (facts.antecedent, facts.consequent)
+        in_plaon_screen(facts.plain[item] for item in side) for side in (facts.antecedent, facts.consequent)
     )
 
 
@@ -120,7 +119,7 @@ def _simpler(facts: Facts) -> str:
         (
             each.rule,
             *(measure(name, value) for name, value in each.measures.items()),
-            in_words(each.antecedent) or "(no condition)",
+            on_screen(each.antecedent) or "(no condition)",
         )
         for each in facts.simpler
     ]

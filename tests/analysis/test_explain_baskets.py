@@ -5,6 +5,7 @@ from math import prod
 
 import oracle
 import pytest
+from checks import FIXTURES
 
 import sqlfuzzy
 
@@ -73,3 +74,8 @@ def test_groups_are_explained_and_predicted(duck):
     guesses = run.apply("sales", key="sale", into="b", rule=rule, predict=True).read()
     assert [row[0] for row in guesses] == sorted({row["sale"] for row in lines(1)})
     assert {row[3] for row in guesses} <= {"present", "not present"}
+
+
+def test_items_read_as_on_the_screen(cli):
+    cli("mine", FIXTURES / "orders.csv", "--basket", "order_id", "--item", "product")
+    assert "is present" not in cli("explain", FIXTURES / "orders.csv", 1).out.splitlines()[0]

@@ -154,3 +154,9 @@ def test_published_answers(data, name, options, itemsets, rules):
     assert (run.itemset_count, run.rule_count) == (itemsets, rules)
     if rules == 410:
         assert len(run.rules(non_redundant=True)) == 392
+
+
+def test_a_column_of_items_may_be_empty_throughout(tmp_path):
+    (tmp_path / "across.csv").write_text("n,a,b,c\n1,x,y,\n2,y,,\n")
+    run = sqlfuzzy.mine("across.csv", item=["a", "b", "c"], max_length=1)
+    assert {each.items[0].column: each.support for each in run.itemsets()} == {"x": 0.5, "y": 1.0}

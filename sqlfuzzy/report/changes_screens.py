@@ -89,10 +89,10 @@ def _outcome_lines(comparison: Comparison) -> list[str]:
     ]
     rest = units.difference - sum(each.effect for each in findings)
     share = f"{round(rest / units.difference, 2) + 0:.0%}" if is_clear else ""
-    rows.append((share, "", units.change(rest), "", "", "", "", "", "(everywhere, apart from the above)"))
+    rows.append((share, "", units.change(rest), "", "", "", "", "", "(the rest)"))
     noun = "mean" if units.is_mean else "rate"
     header = ["share", "change", "by rate", "by mix", f"{noun} in a", "in b", "size in a", "in b", ""]
-    legend = f"By rate: the segment's {noun} differs by more than elsewhere. By mix: its size differs."
+    legend = f"By rate: the segment's {noun} differs, and by more than elsewhere. By mix: its size differs."
     return [headline, "", aligned(header, rows, left=["change", ""]), "", legend]
 
 

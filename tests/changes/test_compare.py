@@ -48,6 +48,9 @@ def test_a_changed_segment_is_first_and_its_figures_are_right(engine):
         inside = [row["failed"] for row in whole if (row["app"], row["region"]) == ("v2", "s")]
         assert group[1:] == pytest.approx((2000, sum(row["failed"] for row in whole) / 2000))
         assert part == pytest.approx((len(inside) / 2000, sum(inside) / len(inside)))
+    assert first.rate_effect == pytest.approx(
+        (first.a.coverage + first.b.coverage) / 2 * (first.a.value - first.b.value)
+    )
     assert {name.lower() for name in engine.objects() - before} <= {"sqlfuzzy_runs", "sqlfuzzy_objects"}
     assert not sqlfuzzy.runs(engine.source)
 
@@ -142,3 +145,10 @@ def test_baskets(engine):
 def test_bad_groups(options, words):
     with pytest.raises(sqlfuzzy.InputError, match=words):
         sqlfuzzy.compare(pd.DataFrame(sessions(100, 8)), **options)
+
+
+def test_a_copy_of_a_servers_rows_has_the_columns_of_the_conditions(engine):
+    engine.only("postgresql")
+    engine.create("t", TYPES, sessions(200, 9))
+    found = sqlfuzzy.compare(engine.source, "t", a="period = 'after'", columns="app,device", workspace="w.duckdb")
+    assert (found.a.rows, found.b.rows) == (100, 100)

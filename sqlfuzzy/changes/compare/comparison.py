@@ -61,6 +61,7 @@ class _Report:
         outcome = groups.outcome
         self.low, high = map(float, outcome.definition.arguments if outcome and outcome.side == MEAN else (0, 1))
         self.span = high - self.low
+        self.portions = self._portions([claim.segment for claim in self.claims if claim.kind == "rate"])
 
     def comparison(self, a: str, b: str | None) -> Comparison:
         groups, sums = self.groups, self.sums
@@ -84,6 +85,15 @@ class _Report:
             reversal is not None,
         )
 
+    def _portions(self, segments: list[Segment]) -> dict[Segment, float]:
+        """Each segment's mean size in the two groups, where a record in several is divided among them."""
+        a, b = self.groups.a.records, self.groups.b.records
+        degrees = [a.degree(segment) for segment in segments]
+        portions = [a.db.render("changes/portion", degree=degree, degrees=degrees) for degree in degrees]
+        items = [item for segment in segments for item in segment]
+        sizes = zip(segments, a.means(items, portions), b.means(items, portions), strict=True)
+        return {segment: (in_a + in_b) / 2 for segment, in_a, in_b in sizes}
+
     def _value(self, group: Moments, segment: Segment) -> float | None:
         scaled = self.sums.value(group, segment) if self.groups.outcome else None
         return None if scaled is None else self.low + self.span * scaled
@@ -99,9 +109,11 @@ class _Report:
             return found
         slopes = Fit(sums, variables(self.claims)).slopes(sums.outcome)
         in_b, change = slopes.get(Variable(segment), 0.0), slopes.get(Variable(segment, only_a=True), 0.0)
+        # A segment whose rate has changed also answers for its records' part of the change that is everywhere.
+        shared = slopes.get(IN_A, 0.0) * self.portions.get(segment, 0.0)
         return replace(
             found,
-            rate_effect=self.span * change * (a.coverage + b.coverage) / 2,
+            rate_effect=self.span * (shared + change * (a.coverage + b.coverage) / 2) + 0.0,
             mix_effect=self.span * (in_b + change / 2) * (a.coverage - b.coverage) + 0.0,
         )
 

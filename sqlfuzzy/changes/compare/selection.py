@@ -13,7 +13,8 @@ CONDITION_PENALTY = 0.8  # on a score, for each condition after the first
 MIN_SURPRISE_LEFT = 6.0  # of what a finding adds to the others
 MIN_EFFECT_LEFT = 0.3  # of its effect when read alone
 MIN_RATIO = 1.25  # without an outcome: how much commoner a finding is in one group
-MIN_SHARE = 0.08  # with one: of the whole difference, or of the largest finding's effect if that is more
+DOMINANT = 0.6  # without one: the share of the variance of the group that one condition explains
+MIN_SHARE = 0.08  # with an outcome: of the whole difference, or of the largest finding's effect if that is more
 MAX_CORRELATION, MAX_CORRELATION_IN_SAME_COLUMNS = 0.75, 0.25
 # Of two segments that mirror each other, this picks the one with the higher outcome or the larger ratio.
 MIRROR_BONUS = 1.2
@@ -123,16 +124,29 @@ class Judge:
         waiting = [claim for claim in waiting if self.earns_its_conditions(claim)]
 
         chosen: list[Claim] = []
-        while len(chosen) < MAX_FINDINGS:
+        dominant: list[Claim] = []
+        while len(dominant) + len(chosen) < MAX_FINDINGS:
             verdicts = {claim: self.verdict(claim, chosen) for claim in waiting}
             waiting = [claim for claim in waiting if self._adds(claim, verdicts[claim], chosen)]
             if not waiting:
                 break
             best = self._best(waiting, verdicts)
+            if self._all_but_gives_the_group(best):
+                # It would leave nothing to explain, so the others are chosen as if its column were not there.
+                dominant.append(best)
+                waiting = [claim for claim in waiting if all(item.o != best.segment[0].o for item in claim.segment)]
+                continue
             sums.fetch((best.segment, claim.segment) for claim in waiting)
             chosen.append(best)
             waiting = [claim for claim in waiting if claim != best and not self._restates(claim, best)]
-        return self._without_spare(chosen)
+        return dominant + self._without_spare(chosen)
+
+    def _all_but_gives_the_group(self, claim: Claim) -> bool:
+        if self.has_outcome or len(claim.segment) > 1:
+            return False
+        centred = Fit(self.sums, [CONSTANT])
+        explained = self.sums.test(centred, Variable(claim.segment), IN_A).explained
+        return explained > DOMINANT * centred.left(IN_A, IN_A)
 
     def _adds(self, claim: Claim, verdict: Verdict, others: Collection[Claim]) -> bool:
         if verdict.surprise < MIN_SURPRISE_LEFT or not _keeps_its_effect(verdict, self.verdict(claim)):

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from math import floor, inf, log10
 from typing import Any
 
-from sqlfuzzy.analysis.ranges import Plain, Range, in_plain_words
+from sqlfuzzy.analysis.ranges import Plain, Range
 from sqlfuzzy.model.filters import RuleFilter
 from sqlfuzzy.model.manifest import Model, Quality
 from sqlfuzzy.model.records import on_screen
@@ -17,7 +17,7 @@ from sqlfuzzy.store.run import StoredRun
 MAX_CLASS_COLUMNS = 4  # with more classes, a rule shows only its largest weights
 _MEASURES = {
     "accuracy": "accuracy {:.1%}",
-    "base_accuracy": "always guessing the commonest {:.1%}",
+    "base_accuracy": "the commonest class {:.1%}",
     "balanced_accuracy": "balanced accuracy {:.1%}",
     "auc": "AUC {:.3f}",
     "average_precision": "average precision {:.3f}",
@@ -34,8 +34,8 @@ def scorecard(run: StoredRun, model: Model) -> str:
     for rule, weights in zip(read_rules(run, RuleFilter()), model.weights, strict=True):
         words = on_screen(rule.antecedent)
         rows.append([rule.rule, *_weights(model, weights), percent(rule.coverage), words])
-        if any(item.definition.points and not item.definition.is_crisp for item in rule.antecedent):
-            ranges = in_plain_words(_plain(item, of_dates=item.o in dates) for item in rule.antecedent)
+        if any(map(_is_curve, rule.antecedent)):
+            ranges = " and ".join(_plainly(item, of_dates=item.o in dates) for item in rule.antecedent)
             rows.append([None, *[None] * len(titles), None, f"  roughly: {ranges}"])
     table = aligned(["rule", *map(printable, titles), "coverage", ""], rows, left=["", "adds most to"])
     lines = [table, "", _how_to_read(model), _quality(model.quality, is_final=run.settings.holdout is not None)]
@@ -89,7 +89,7 @@ def _how_to_read(model: Model) -> str:
     else:
         meaning = f"The {column} with the highest sum is the likeliest."
     return (
-        f"A rule adds its weight times the degree to which a row meets it. {meaning}\n"
+        f"A rule adds its weight times the degree to which a row meets it.\n{meaning}\n"
         'A term such as "high (20 to 50)" has the degree 0 at its first number, and 1 from its second on.'
     )
 
@@ -100,13 +100,20 @@ def _quality(quality: Quality | None, *, is_final: bool) -> str:
     measures = ", ".join(
         text.format(quality.measures[name]) for name, text in _MEASURES.items() if name in quality.measures
     )
-    afterwards = "" if is_final else " It then learned from those too."
+    afterwards = "" if is_final else "\nIt then learned from those rows too."
     return f"On {counted(quality.rows, 'row')} that it had not seen: {measures}.{afterwards}"
 
 
-def _plain(item: Item, *, of_dates: bool) -> Plain:
-    term = item.definition
-    return Plain(item, _half_ranges(term) if term.points else None, of_dates=of_dates)
+def _is_curve(item: Item) -> bool:
+    return bool(item.definition.points) and not item.definition.is_crisp
+
+
+def _plainly(item: Item, *, of_dates: bool) -> str:
+    if not _is_curve(item):
+        return item.label
+    ranges = _half_ranges(item.definition)
+    words = str(Plain(item, ranges, of_dates=of_dates))
+    return f"({words})" if len(ranges) > 1 else words
 
 
 def _half_ranges(term: Term) -> tuple[Range, ...]:

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count
 from math import ceil, log
 from typing import NamedTuple
 
 import numpy as np
 
 from sqlfuzzy.engines.render import Ident, Sql, numbered
-from sqlfuzzy.mining.guided.beam import BeamSearch, varied
+from sqlfuzzy.mining.guided.beam import BeamSearch, Lead, varied
 from sqlfuzzy.model.manifest import Quality
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.model.text import counted
@@ -24,8 +23,9 @@ from sqlfuzzy.store.job import Job
 
 HELD_SHARE = 0.2  # of the sample, which the draft does not see
 MIN_ROWS_TO_HOLD = 25
-# Terms that were fitted to the outcome have seen the held rows too. With fewer rows, that would flatter the draft.
-MIN_ROWS_FOR_FITTED_TERMS = 5000
+# Terms that were fitted to the outcome have seen the held rows too, which would flatter the draft. It takes them only
+# where they move the outcome by so many standard errors that the other rows would have shown them as well.
+MIN_INCREMENT_OF_FITTED_TERMS = 4.5
 GROWING_ROUNDS, FINAL_ROUNDS = 3, 2
 MAX_LEADS, MAX_CANDIDATES, MAX_FINALISTS = 80, 200, 40  # in a round
 TOLERANCE = 0.5  # in log-likelihood, of the weights between rounds
@@ -52,8 +52,11 @@ class RuleSearch:
         self._job, self._sample, self._outcome, self._ramps = job, sample, outcome, ramps
         self._beam = BeamSearch(job, sample.cells, items, joined_rows=0)
         self._unit = unit_weight(sample.records, outcome)
-        self._rounds = count(1)
+        self._round_count = 0
         self._table: Ident | None = None  # the latest design
+        self._stored: Sequence[Antecedent] = ()  # its antecedents
+        # For a number: the weight of the rows in use, and a loss that is as good as none.
+        self._size = self._min_loss = 0.0
         self._is_draft = False
         self._chance = log(len(items) + 1)  # about what the best of so many terms gains in noise
         self._prices = _prices_for(sample.cells.record_count)
@@ -123,10 +126,11 @@ class RuleSearch:
         residuals, _ = writer.work_table("residuals", layout, select)
         leads = self._beam.leads(residuals, scores, self._job.settings.max_length - 1)
         writer.drop(residuals)
-        if self._is_draft and self._sample.cells.record_count < MIN_ROWS_FOR_FITTED_TERMS:
-            leads = [lead for lead in leads if not any(item.definition.fitted for item in lead.items)]
+        if self._is_draft:
+            leads = [lead for lead in leads if _is_fair_to_held_rows(lead)]
         found = [_in_order(lead.items) for lead in varied(leads, MAX_LEADS)]
-        variants = self._variants(fit.antecedents, reach=1 + next(self._rounds) % 2)
+        self._round_count += 1
+        variants = self._variants(fit.antecedents, reach=1 + self._round_count % 2)  # long and short moves in turn
         return list(dict.fromkeys([*fit.antecedents, *found, *variants]))[:MAX_CANDIDATES]
 
     def _variants(self, antecedents: Sequence[Antecedent], reach: int) -> Iterator[Antecedent]:
@@ -191,6 +195,10 @@ def _prices_for(rows: int) -> Prices:
     sizes = [log(SMALL_TABLE), log(LARGE_TABLE)]
     pairs = zip(SMALL_TABLE_PRICES, LARGE_TABLE_PRICES, strict=True)
     return Prices(*(float(np.interp(log(rows + 1), sizes, pair)) for pair in pairs))
+
+
+def _is_fair_to_held_rows(lead: Lead) -> bool:
+    return lead.increment >= MIN_INCREMENT_OF_FITTED_TERMS or not any(item.definition.fitted for item in lead.items)
 
 
 def _in_order(items: Iterable[Item]) -> Antecedent:

@@ -47,7 +47,10 @@ def degrees_of(rules, rows):
     """By row and rule, from the oracle."""
 
     def degree(item, row):
-        return float(oracle.degree(item.definition.definition(), row[item.column.lower()], 0))
+        term, value = item.definition, row[item.column.lower()]  # Firebird may give a name in capitals
+        return float(
+            value is None if term.shape == "missing" else oracle.degree({term.shape: term.arguments}, value, 0)
+        )
 
     return np.array([[math.prod(degree(item, row) for item in rule.antecedent) for rule in rules] for row in rows])
 
@@ -69,7 +72,9 @@ def test_the_weights_are_the_best_and_the_predictions_their_sum(engine, outcome)
     found = run.apply("t", key="id", into="guesses", predict=True).read().to_pandas()
     if outcome == "spend":
         assert found.predicted.to_numpy() == pytest.approx(scores[:, 0])
-        errors, ridge = np.array([[row["spend"]] for row in rows]) - scores, RIDGE_OF_A_NUMBER
+        actual = np.array([[row["spend"]] for row in rows])
+        [unexplained] = np.linalg.lstsq(np.c_[np.ones(len(rows)), degrees], actual)[1] / actual.var() / len(rows)
+        errors, ridge = actual - scores, RIDGE_OF_A_NUMBER * unexplained
         pushes = degrees * abs(weights.T)
     else:
         terms, chances = [each.name for each in model.classes], softmax(scores)
@@ -103,6 +108,12 @@ def test_it_stops_when_rules_stop_paying():
     run = fitted(pandas.DataFrame(customers(3000)), "churn")
     assert run.rule_count <= 4
     assert {item.column for item in run.rules()[0].antecedent} == {"age", "plan"}
+
+
+def test_an_exact_sum_is_found_exactly():
+    frame = pandas.DataFrame({"a": list("xy") * 30, "b": list("pqq") * 20})
+    run = sqlfuzzy.fit(frame.assign(y=5 + 3 * (frame.a == "x") + 10 * (frame.b == "p")), mean="y")
+    assert [abs(rule.weight) for rule in run.rules()] == pytest.approx([10, 3], abs=1e-3)
 
 
 def test_noise_gets_no_rules_and_the_base_rate(cli):

@@ -166,7 +166,7 @@ class RuleSearch:
         found = self._design().derivatives(current.fit, features, partners=partners)
         prices = np.array([0.0, *map(self._price_of, features)])
         dispersion = 2 * max(current.loss, self._min_loss) / self._size if self._outcome.scale else 1.0
-        return Subsets(found, current.fit.weights, ridges(self._outcome, len(features)), prices, dispersion)
+        return Subsets(found, current.fit.weights, ridges(current.ridge, len(features)), prices, dispersion)
 
     def _beats_chance(self, subsets: Subsets, features: Sequence[Antecedent]) -> bool:
         """Whether any rule gains more than the best one would in noise. If none does, the model has no rules."""

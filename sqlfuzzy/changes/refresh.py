@@ -7,6 +7,7 @@ from sqlfuzzy.changes.results import RuleChange, Status, rule_changes
 from sqlfuzzy.changes.source_rows import with_source_rows
 from sqlfuzzy.changes.status import Figures, findings_of, judge
 from sqlfuzzy.changes.terms import kept_terms
+from sqlfuzzy.datasets.dataset import SourceUnavailableError
 from sqlfuzzy.mining import pipeline
 from sqlfuzzy.mining.appended import take_census
 from sqlfuzzy.mining.earlier import Earlier, same_rules
@@ -30,7 +31,11 @@ class Refreshed(NamedTuple):
 def refresh(run: StoredRun, source: Source, reporter: Reporter | None) -> Refreshed:
     """Replaces the run, once the new one is whole."""
     db, manifest = run.db, run.manifest
-    findings, spec, settings = findings_of(run), kept_terms(run), _settings(run)
+    spec, settings = kept_terms(run), _settings(run)
+    try:
+        findings = findings_of(run)
+    except SourceUnavailableError:  # it never chose any, and now cannot
+        findings = []
     db.limit(settings.threads, settings.memory_limit)
     db.use_timezone(settings.timezone)
 

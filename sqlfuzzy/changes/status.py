@@ -77,7 +77,7 @@ def judge(before: Effect, now: Effect, tests: int, against_chance: Effect | None
     """
     sign = -1 if before.size < 0 else 1
     remaining = against_chance or now
-    is_confirmed = sign * remaining.size > 0 and remaining.p_value() * tests <= 2 * ALPHA
+    is_confirmed = sign * remaining.size > 0 and remaining.p_value() <= 2 * ALPHA  # one-sided
     change = now.minus(before)
     p_value = min(1.0, change.p_value() * tests)
     status: Status

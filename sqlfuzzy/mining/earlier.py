@@ -54,6 +54,16 @@ class Earlier(NamedTuple):
                     found.add(frozenset(items[item.column, item.term] for item in run.itemset(numbers)))
         return found
 
+    def finding_itemsets(self, data: Materialized, min_support: float) -> set[frozenset[Item]]:
+        """The itemsets of its findings, in the new run's items, which a guided search might not come upon again."""
+        items = {(item.column, item.term): item for item in data.supports(min_support)}
+        found = set()
+        for rule in self.findings:
+            names = [(item.column, item.term) for item in (*rule.antecedent, *rule.consequent) if item.is_counted]
+            if all(name in items for name in names):
+                found.add(frozenset(items[name] for name in names))
+        return found
+
     def contenders(self, new: StoredRun) -> list[Contender]:
         """Its findings that are still rules."""
         found = []

@@ -52,11 +52,10 @@ def _build(job: Job, relation: Relation, spec: list[Attribute] | None, earlier: 
 
             census = (earlier and earlier.census) or appended.take_census(db, relation, spec, settings, None)
             data, ledger = appended.materialize(job, relation, spec, census, earlier.run if earlier else None)
-    # A large run that has gained few records keeps the choices that would take a reading of them all.
-    standing = earlier if earlier and ledger and ledger.increment and earlier.choices_stand(data) else None
+    standing = _standing(earlier, data, ledger)
     search = Search.of(job, data)
     with db.step("rules"):
-        levels, itemsets, rules, evidence = _search(job, data, search, ledger, standing)
+        levels, itemsets, rules, evidence = _search(job, data, search, ledger, earlier)
         holdout = measure_holdout(job, data, levels, itemsets, rules) if settings.holdout else None
         publish(job, data, levels[0], evidence, itemsets, rules, holdout)
     advise(job, search, levels, rules.count)
@@ -100,8 +99,13 @@ def _build(job: Job, relation: Relation, spec: list[Attribute] | None, earlier: 
     return replace(manifest, seconds=job.seconds)
 
 
+def _standing(earlier: "Earlier | None", data: Materialized, ledger: "Ledger | None") -> "Earlier | None":
+    """The earlier run, if it has gained so few records that it keeps the choices which take a reading of them all."""
+    return earlier if earlier and ledger and ledger.increment and earlier.choices_stand(data) else None
+
+
 def _levels(
-    job: Job, data: Materialized, search: Search, ledger: "Ledger | None", standing: "Earlier | None"
+    job: Job, data: Materialized, search: Search, ledger: "Ledger | None", earlier: "Earlier | None"
 ) -> list[Level]:
     """Ck and Fk: from Apriori for as long as the search is exhaustive, and then of the promising itemsets."""
     make_planner: MakePlanner = ledger.planner if ledger else Planner
@@ -117,6 +121,7 @@ def _levels(
     from sqlfuzzy.mining.guided.levels import add_itemsets
     from sqlfuzzy.mining.guided.promising import promising_itemsets, rare_causes
 
+    standing = _standing(earlier, data, ledger)
     with job.db.step("guided search"):
         if standing and search.is_guided == (standing.run.manifest.search == "guided"):
             itemsets = standing.guided_itemsets(data)
@@ -124,6 +129,8 @@ def _levels(
             itemsets = promising_itemsets(job, data, search.floor)
         else:
             itemsets = rare_causes(job, data, search.floor, search.min_support)
+        if earlier:
+            itemsets |= earlier.finding_itemsets(data, search.floor)
     added = add_itemsets(for_counting(job), data, levels, itemsets, search.min_support, search.floor, make_planner)
     if added and not search.is_guided:
         job.note(f"The run also has {counted(added, 'itemset')} below that minimum, for rare causes that stand out.")
@@ -131,11 +138,11 @@ def _levels(
 
 
 def _search(
-    job: Job, data: Materialized, search: Search, ledger: "Ledger | None", standing: "Earlier | None"
+    job: Job, data: Materialized, search: Search, ledger: "Ledger | None", earlier: "Earlier | None"
 ) -> tuple[list[Level], Itemsets, Rules, Evidence]:
     """Finds the itemsets and the rules. --top may have to do so again, with a lower support."""
     while True:
-        levels = _levels(job, data, search, ledger, standing)
+        levels = _levels(job, data, search, ledger, earlier)
         itemsets = number_itemsets(job, data, search, levels)
         evidence = weigh_evidence(job, data, search, levels)
         rules = (

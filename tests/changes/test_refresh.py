@@ -69,7 +69,7 @@ def test_many_new_candidates_are_counted_by_a_plan(duck, monkeypatch):
     ids=str,
 )
 def test_a_refresh_equals_a_fresh_run_with_new_categories(duck, options):
-    options |= {"spec": {"columns": {name: {"categories": True} for name in ("plan", "region", "churn")}}}
+    options = options | {"spec": {"columns": {name: {"categories": True} for name in ("plan", "region", "churn")}}}
     options["spec"]["columns"]["age"] = {"terms": {"young": {"falling": [25, 50]}, "old": {"rising": [40, 70]}}}
     duck.create("t", TYPES, customers(0, 600, plans="bcd") + customers(600, 2, plans="a"))
     run = sqlfuzzy.mine(duck.source, "t", appended_by="id", **options)
@@ -264,3 +264,18 @@ def test_bad_options(duck, options, words):
     duck.create("t", TYPES, customers(0, 30))
     with pytest.raises(sqlfuzzy.InputError, match=words):
         sqlfuzzy.mine(duck.source, "t", **options)
+
+
+def test_a_finding_stays_though_the_guided_search_misses_it(duck, monkeypatch):
+    duck.create("t", TYPES, customers(0, 1000))
+    run = sqlfuzzy.mine(duck.source, "t", target="churn=yes", exclude="id,spend", search="guided")
+    monkeypatch.setattr("sqlfuzzy.mining.guided.promising.promising_itemsets", lambda *_: set())
+    assert statuses(run.refresh()) == {"plan is a": "holds"}
+
+
+def test_a_run_that_can_no_longer_choose_its_findings_is_refreshed(duck):
+    duck.create("t", TYPES, customers(0, 1000))
+    options = {"target": "churn=yes", "columns": "plan,age", "tnorm": "min", "min_support": 0.05}
+    run = sqlfuzzy.mine(duck.source, "t", defer_short_list=True, **options)
+    append(duck, "t", customers(1000, 100))
+    assert statuses(run.refresh()) == {"plan is a": "new"}

@@ -11,6 +11,7 @@ from sqlfuzzy.model.text import aligned, counted, measure, percent, printable
 
 _SIGNIFICANT = 0.05
 _MAX_RATIO = 100
+_LARGE_OFFSET = 0.25  # as a share of the difference
 _KINDS = {"rate": "rate", "mix": "mix", "both": "rate, mix"}
 
 
@@ -77,6 +78,7 @@ def _outcome_lines(comparison: Comparison) -> list[str]:
 
     rows = [
         (
+            units.change(each.effect),
             "" if each.share is None else f"{each.share:.0%}",
             _KINDS[each.kind],
             *map(units.change, (each.rate_effect, each.mix_effect)),
@@ -89,11 +91,27 @@ def _outcome_lines(comparison: Comparison) -> list[str]:
     ]
     rest = units.difference - sum(each.effect for each in findings)
     share = f"{round(rest / units.difference, 2) + 0:.0%}" if is_clear else ""
-    rows.append((share, "", units.change(rest), "", "", "", "", "", "(the rest)"))
+    rows.append((units.change(rest), share, "", "", "", "", "", "", "", "(the rest)"))
     noun = "mean" if units.is_mean else "rate"
-    header = ["share", "change", "by rate", "by mix", f"{noun} in a", "in b", "size in a", "in b", ""]
+    header = ["adds", "share", "change", "by rate", "by mix", f"{noun} in a", "in b", "size in a", "in b", ""]
     legend = f"By rate: the segment's {noun} differs, and by more than elsewhere. By mix: its size differs."
-    return [headline, "", aligned(header, rows, left=["change", ""]), "", legend]
+    return [
+        headline,
+        "",
+        aligned(header, rows, left=["change", ""]),
+        "",
+        *_offsets(units, [rest, *(each.effect for each in findings)]),
+        legend,
+    ]
+
+
+def _offsets(units: _Units, parts: list[float]) -> list[str]:
+    """A sentence, where the parts that pull against the difference are large beside it."""
+    up, down = sum(part for part in parts if part > 0), sum(part for part in parts if part < 0)
+    if min(up, -down) < _LARGE_OFFSET * abs(units.difference) or not units.change(min(up, -down)):
+        return []
+    net = units.change(units.difference) or 0
+    return [f"The parts offset each other: {units.change(up)} one way and {units.change(down)} the other leave {net}."]
 
 
 def recheck_screen(recheck: Recheck) -> str:

@@ -2,6 +2,7 @@
 
 import gzip
 
+import pandas as pd
 import pytest
 from checks import FIXTURES
 from customers import TYPES, baskets, customers
@@ -104,3 +105,9 @@ def test_runs_of_format_1_recheck_and_refresh(tmp_path, kind, name):
     rules = {rule.sentence: rule.confidence for rule in run.rules()}
     assert run.recheck(rule=1).rules[0].status == "holds"
     assert {rule.sentence: rule.confidence for rule in run.refresh().rules()} == pytest.approx(rules)
+
+
+def test_a_column_with_no_value_may_have_any_type():
+    rows = pd.DataFrame(customers(0, 600))
+    run = sqlfuzzy.mine(rows, target="churn=yes", exclude="id,spend")
+    assert run.recheck(rows.assign(plan=None, age=None)).rules[0].now["coverage"] == 0

@@ -125,10 +125,13 @@ class TableDataset(Dataset):
     def _other_value(self, attribute: Attribute, column: Column) -> Sql:
         """The attribute's value in a relation whose column may have another type than the mined one had."""
         render, relation = self.db.render, self._relation
-        if attribute.reads == "number" and column.kind == "text":
+        mined_kinds = {each.name: each.kind for each in self.run.manifest.relation.columns}
+        lacks_numbers = attribute.reads == "number" and column.kind == "text"
+        if lacks_numbers or column.kind != mined_kinds.get(attribute.source):
             found = self.db.query("datasets/table/any_value", relation=relation.sql, column=column)
-            if not found:  # a file's empty column has no type
-                return render.sql.to_double(None)
+            if not found:  # a column with no value at all has no reliable type
+                return render.sql.to_double(None) if attribute.reads == "number" else render.sql.to_text(None)
+        if lacks_numbers:
             raise InputError(
                 column.fault
                 or f"The run's terms need {'dates or times' if attribute.part else 'numbers'} in {column.name!r}, "

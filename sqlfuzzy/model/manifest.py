@@ -120,6 +120,14 @@ class Model:
     quality: Quality | None = None  # on rows that it did not see
 
 
+@dataclass(frozen=True)
+class FindingsModel:
+    """Weights for a run's findings, fitted while it was mined, so that its predictions do not change with its source."""
+
+    antecedents: tuple[tuple[int, ...], ...]  # by their items' numbers, in the order of the weights
+    model: Model
+
+
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
     """A finished run's settings, counts and source. A field that format 1 lacks has a default."""
@@ -141,6 +149,7 @@ class Manifest:
     search: Literal["exhaustive", "guided"] = "exhaustive"
     short_list: ShortList | None = None  # None until it is asked for
     model: Model | None = None  # of a run that `fit` made
+    findings_model: FindingsModel | None = None  # of a run that `mine` made with an outcome
     table: str | None = None  # TABLE, as it was given
     appended: Appended | None = None
     # For a table: each column of numbers, with round bounds of its mined values.

@@ -7,13 +7,13 @@ from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.manifest import Manifest, Quality
 from sqlfuzzy.model.terms import Attribute, Item
 from sqlfuzzy.scoring.fitting.design import Design, Fit, unit_weight
+from sqlfuzzy.scoring.fitting.measuring import measure_on
 from sqlfuzzy.scoring.fitting.outcome import Outcome
 from sqlfuzzy.scoring.fitting.ramps import Ramps
 from sqlfuzzy.scoring.fitting.sample import draw, with_cells
 from sqlfuzzy.scoring.fitting.search import RuleSearch
 from sqlfuzzy.scoring.fitting.storing import store_model
 from sqlfuzzy.scoring.fitting.weights import solve
-from sqlfuzzy.scoring.quality import measure_on
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.store.catalog import Entry
 from sqlfuzzy.store.job import Job

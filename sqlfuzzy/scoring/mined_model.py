@@ -1,15 +1,18 @@
 """Gives weights to rules that were mined, or to some of a model's rules, so that they can predict."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from math import prod
 
 import numpy as np
 
 from sqlfuzzy.datasets.dataset import SourceUnavailableError
 from sqlfuzzy.datasets.kinds import open_dataset
+from sqlfuzzy.datasets.records import Records, ValueRecords
 from sqlfuzzy.engines.scratch import read_once
+from sqlfuzzy.mining.findings.short_list import short_list
 from sqlfuzzy.model.errors import InputError, LimitError
-from sqlfuzzy.model.manifest import Model
+from sqlfuzzy.model.manifest import FindingsModel, Manifest, Model
 from sqlfuzzy.model.records import Rule
 from sqlfuzzy.model.terms import MEAN
 from sqlfuzzy.scoring.fitting.design import Design, Fit, design_select, unit_weight
@@ -18,19 +21,28 @@ from sqlfuzzy.scoring.fitting.weights import solve
 from sqlfuzzy.store.run import StoredRun
 
 MAX_RULES = 100
-MAX_ROWS = 200_000  # beyond these, a sample fixes the weights well enough
+MAX_ROWS = 50_000  # beyond these, a sample fixes the weights well enough
 # For weights from the stored supports alone.
 DOUBT = 2  # rows at the base rate that are added to each rule's own, so that none is certain
 MIN_EIGENVALUE = 0.1  # of the overlaps, which are partly guessed and so may contradict each other
 
 
 def weigh(run: StoredRun, rules: Sequence[Rule], note: Callable[[str], None]) -> Model:
-    """Fits the rules' weights to the run's source as `fit` does or, if that has gone or changed, estimates them."""
+    """The model that the run stored for these rules, or else one that is fitted to its source as `fit` would.
+
+    If the source has gone or changed, the weights are estimated.
+    """
+    stored = run.manifest.findings_model
+    if stored and stored.antecedents == _item_numbers(rules):
+        return stored.model
     if len(rules) > MAX_RULES:
         raise LimitError(f"--predict takes at most {MAX_RULES} rules, not {len(rules):,}.")
     outcome = _outcome(run, rules)
     try:
-        weights = _fitted(run, outcome, rules)
+        known = {(*rule.antecedent, *rule.consequent): _support(rule, outcome) for rule in rules}
+        items = [*outcome.items, *(item for itemset in known for item in itemset)]
+        with open_dataset(run).read_unchanged(items, known) as records:
+            weights = _fitted(run, records, outcome, rules)
     except SourceUnavailableError:
         note(
             "The mined rows have changed or gone, so the weights are estimated from the run's supports, and the "
@@ -38,6 +50,28 @@ def weigh(run: StoredRun, rules: Sequence[Rule], note: Callable[[str], None]) ->
         )
         weights = _estimated(run, outcome, rules)
     return outcome.model(weights)
+
+
+def with_findings_model(run: StoredRun, records: Records) -> Manifest:
+    """The manifest of a run in the making, with weights for its findings if it has those of a table's outcome."""
+    manifest = run.manifest
+    rules = short_list(run) if manifest.short_list and run.settings.has_outcome else []
+    if not rules or not isinstance(records, ValueRecords):
+        return manifest
+    outcome = _outcome(run, rules)
+    model = outcome.model(_fitted(run, records, outcome, rules))
+    return replace(manifest, findings_model=FindingsModel(_item_numbers(rules), model))
+
+
+def _item_numbers(rules: Sequence[Rule]) -> tuple[tuple[int, ...], ...]:
+    return tuple(tuple(item.item for item in rule.antecedent) for rule in rules)
+
+
+def _support(rule: Rule, outcome: Outcome) -> float:
+    """The support of both sides together. For a mean, that is of the antecedent times the scaled number."""
+    if outcome.scale:
+        return float(rule.coverage * (rule.mean - outcome.scale[0]) / outcome.scale[1])
+    return float(rule.support)
 
 
 def _outcome(run: StoredRun, rules: Sequence[Rule]) -> Outcome:
@@ -56,15 +90,13 @@ def _outcome(run: StoredRun, rules: Sequence[Rule]) -> Outcome:
     return Outcome.of_terms(run.item_supports({item.o}), terms, preferred=concluded)
 
 
-def _fitted(run: StoredRun, outcome: Outcome, rules: Sequence[Rule]) -> Array:
+def _fitted(run: StoredRun, records: ValueRecords, outcome: Outcome, rules: Sequence[Rule]) -> Array:
     antecedents = [rule.antecedent for rule in rules]
-    items = [*outcome.items, *(item for antecedent in antecedents for item in antecedent)]
-    with open_dataset(run).read_unchanged(items) as records:
-        sample = records.sample(MAX_ROWS, None if outcome.scale else outcome.items[-1])
-        select = design_select(sample, outcome, antecedents, unit_weight(sample, outcome), run.tnorm)
-        with read_once(run.db, select) as rows:
-            design = Design(run.db, rows, outcome, antecedents)
-            return solve(design, Fit(antecedents, outcome.start(len(rules)))).fit.weights
+    sample = records.sample(MAX_ROWS, None if outcome.scale else outcome.items[-1])
+    select = design_select(sample, outcome, antecedents, unit_weight(sample, outcome), run.tnorm)
+    with read_once(run.db, select) as rows:
+        design = Design(run.db, rows, outcome, antecedents)
+        return solve(design, Fit(antecedents, outcome.start(len(rules)))).fit.weights
 
 
 def _estimated(run: StoredRun, outcome: Outcome, rules: Sequence[Rule]) -> Array:

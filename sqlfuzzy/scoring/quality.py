@@ -1,35 +1,15 @@
-"""Measures how well a model predicts some rows."""
-
-from math import sqrt
-from typing import NamedTuple
-
-import numpy as np
+"""Measures a stored model again, on other rows."""
 
 from sqlfuzzy.datasets.kinds import open_dataset
-from sqlfuzzy.datasets.records import ValueRecords
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.filters import RuleFilter
 from sqlfuzzy.model.manifest import Quality
-from sqlfuzzy.scoring.fitting.design import Design, Fit
-from sqlfuzzy.scoring.fitting.outcome import Array, Outcome
+from sqlfuzzy.scoring.fitting.design import Fit
+from sqlfuzzy.scoring.fitting.measuring import measure_on
+from sqlfuzzy.scoring.fitting.outcome import Outcome
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.store.reading import read_rules
 from sqlfuzzy.store.run import StoredRun
-
-
-class _Bands(NamedTuple):
-    """The columns of sql/scoring/fitting/quality.sql.j2. Each has a weighted sum for every band of predictions."""
-
-    band: Array
-    rows: Array
-    weight: Array
-    squared_weight: Array
-    gain: Array
-    squared_gain: Array
-    loss: Array
-    squared_loss: Array
-    squared_outcome: Array
-    outcomes: Array  # by band and score
 
 
 def model_quality(run: StoredRun, relation: Relation | None = None) -> Quality:
@@ -44,72 +24,3 @@ def model_quality(run: StoredRun, relation: Relation | None = None) -> Quality:
     if quality is None:
         raise InputError(f"No row has a value for {model.column}, so the model cannot be measured.")
     return quality
-
-
-def measure_on(records: ValueRecords, outcome: Outcome, fit: Fit) -> Quality | None:
-    return measure(Design.over(records, outcome, fit.antecedents), fit)
-
-
-def measure(design: Design, fit: Fit) -> Quality | None:
-    """The quality of a model on the rows of a design, or None if there are none. It takes one statement."""
-    outcome = design.outcome
-    context = {"predicted": design.predicted(fit), "is_number": bool(outcome.scale), "base": outcome.base}
-    found = np.array(design.db.query("scoring/fitting/quality", **context), dtype=np.float64)
-    if not len(found) or not found[:, 2].sum():
-        return None
-    plain_columns = len(_Bands._fields) - 1
-    bands = _Bands._make([*found.T[:plain_columns], found[:, plain_columns:]])
-    total = bands.weight.sum()
-    if outcome.scale:
-        measures = _of_a_number(bands, span=outcome.scale[1])
-    else:
-        measures = _of_two_classes(bands) if outcome.score_count == 1 else _of_classes(bands)
-        measures["log_loss"] = bands.loss.sum() / total
-    gain = bands.gain.sum() / total
-    return Quality(
-        rows=int(bands.rows.sum()),
-        sample_size=float(total**2 / bands.squared_weight.sum()),
-        measures={name: float(value) for name, value in measures.items()},
-        gain=float(gain),
-        gain_variance=float(max(bands.squared_gain.sum() / total - gain**2, 0.0)),
-    )
-
-
-def _of_a_number(bands: _Bands, span: float) -> dict[str, float]:
-    total = bands.weight.sum()
-    squared_error = bands.squared_loss.sum() / total
-    variance = bands.squared_outcome.sum() / total - (bands.outcomes.sum() / total) ** 2
-    measures = {"r2": 1 - squared_error / variance} if variance > 1e-15 else {}
-    return measures | {"rmse": span * sqrt(squared_error), "mae": span * bands.loss.sum() / total}
-
-
-def _of_two_classes(bands: _Bands) -> dict[str, float]:
-    """The bands are of rising log-odds. Where one class is absent, only the accuracies can be told."""
-    hits, total = bands.outcomes[:, 0], bands.weight.sum()
-    misses, says_yes = bands.weight - hits, bands.band >= 0
-    measures = {
-        "accuracy": (hits[says_yes].sum() + misses[~says_yes].sum()) / total,
-        "base_accuracy": max(hits.sum(), misses.sum()) / total,
-    }
-    if min(hits.sum(), misses.sum()) > 1e-12 * total:
-        precision = np.cumsum(hits[::-1]) / np.maximum(np.cumsum(bands.weight[::-1]), 1e-300)
-        measures |= {
-            "balanced_accuracy": (hits[says_yes].sum() / hits.sum() + misses[~says_yes].sum() / misses.sum()) / 2,
-            "auc": (hits * (np.cumsum(misses) - misses / 2)).sum() / hits.sum() / misses.sum(),
-            "average_precision": (hits[::-1] * precision).sum() / hits.sum(),
-        }
-    return measures
-
-
-def _of_classes(bands: _Bands) -> dict[str, float]:
-    """Each band is the rows for which one class is predicted."""
-    actual, total = bands.outcomes.sum(axis=0), bands.weight.sum()
-    right = np.zeros_like(actual)
-    for place, band in enumerate(bands.band.astype(int)):
-        right[band] = bands.outcomes[place, band]
-    present = actual > 1e-12 * total
-    return {
-        "accuracy": right.sum() / total,
-        "base_accuracy": actual.max() / total,
-        "balanced_accuracy": (right[present] / actual[present]).mean(),
-    }

@@ -13,12 +13,12 @@ from sqlfuzzy.model.manifest import Quality
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.model.text import counted
 from sqlfuzzy.scoring.fitting.design import Design, Fit, design_select, unit_weight
+from sqlfuzzy.scoring.fitting.measuring import measure
 from sqlfuzzy.scoring.fitting.outcome import Antecedent, Outcome
 from sqlfuzzy.scoring.fitting.ramps import Ramps
 from sqlfuzzy.scoring.fitting.sample import Sample
 from sqlfuzzy.scoring.fitting.subset import Subsets
 from sqlfuzzy.scoring.fitting.weights import Solution, ridges, solve
-from sqlfuzzy.scoring.quality import measure
 from sqlfuzzy.store.job import Job
 
 HELD_SHARE = 0.2  # of the sample, which the draft does not see

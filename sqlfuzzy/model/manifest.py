@@ -122,7 +122,7 @@ class Model:
 
 @dataclass(frozen=True)
 class FindingsModel:
-    """Weights for a run's findings, fitted while it was mined, so that its predictions do not change with its source."""
+    """Weights for a run's findings, fitted while it was mined, so that predictions do not change with its source."""
 
     antecedents: tuple[tuple[int, ...], ...]  # by their items' numbers, in the order of the weights
     model: Model

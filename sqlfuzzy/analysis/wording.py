@@ -6,7 +6,7 @@ from textwrap import indent
 
 from sqlfuzzy.analysis.facts import Example, Facts
 from sqlfuzzy.model import terms
-from sqlfuzzy.model.records import on_screen
+from sqlfuzzy.model.records import in_words, on_screen
 from sqlfuzzy.model.terms import Term
 from sqlfuzzy.model.text import aligned, measure, percent, printable, versus
 
@@ -34,7 +34,7 @@ def as_text(facts: Facts, *, on_a_screen: bool = False) -> str:
 def sentence(facts: Facts) -> str:
     if facts.is_about_a_mean:
         return _sentence_on_a_mean(facts)
-    claim = f"When {on_screen(facts.antecedent)}, {on_screen(facts.consequent)}"
+    claim = f"When {in_words(facts.antecedent)}, {in_words(facts.consequent)}"
     confidence, base_rate = facts.measures.get("confidence"), facts.measures.get("base_rate")
     if confidence is None:
         return f"{claim}: but no {facts.unit} meets the condition." if facts.measures else f"{claim}."
@@ -50,11 +50,11 @@ def _sentence_on_a_mean(facts: Facts) -> str:
 
 def plain_rule(facts: Facts) -> str | None:
     if facts.is_about_a_mean and len(facts.plain) == len(facts.antecedent):
-        return f"{in_plaon_screen(facts.plain[item] for item in facts.antecedent)} ⇒ {facts.consequent[0]}"
+        return f"{in_plain_words(facts.plain[item] for item in facts.antecedent)} ⇒ {facts.consequent[0]}"
     if len(facts.plain) < len(facts.antecedent + facts.consequent):
         return None
     return " ⇒ ".join(
-        in_plaon_screen(facts.plain[item] for item in side) for side in (facts.antecedent, facts.consequent)
+        in_plain_words(facts.plain[item] for item in side) for side in (facts.antecedent, facts.consequent)
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from sqlfuzzy.analysis.facts import Example, Facts
+from sqlfuzzy.analysis.ranges import in_plain_words
 from sqlfuzzy.model import terms
 from sqlfuzzy.model.records import in_words, on_screen
 from sqlfuzzy.model.terms import Term

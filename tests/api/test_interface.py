@@ -139,7 +139,7 @@ def test_every_level_counts_the_same_rows():
 
 
 def test_the_cap_on_length_is_noted_only_when_it_cuts(cli):
-    assert "stopped at 2 items" in cli("mine", WORKED[0], "--max-length", 2).err
+    assert "stopped at itemsets of 2" in cli("mine", WORKED[0], "--max-length", 2).err
     assert "stopped" not in cli("mine", *WORKED, "--max-length", 2).err
 
 

@@ -210,9 +210,10 @@ def test_mined_rules_predict_even_without_their_source(duck, outcome):
     duck.create("old", TYPES, customers(600))
     duck.create("fresh", TYPES, new)
     run = sqlfuzzy.mine(duck.source, "old", columns=["age", "plan"], **OUTCOMES[outcome])
-    exact = run.apply("fresh", key="id", into="exact", predict=True)
+    chosen = {"key": "id", "predict": True, "rule": run.short_list()[::-1]}  # the run has no weights in this order
+    exact = run.apply("fresh", into="exact", **chosen)
     duck.sql("DROP TABLE old")
-    rough = run.apply("fresh", key="id", into="rough", predict=True)
+    rough = run.apply("fresh", into="rough", **chosen)
     assert not exact.notes
     assert "estimated" in rough.notes[0]
     for scores in (exact, rough):

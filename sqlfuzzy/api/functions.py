@@ -14,6 +14,7 @@ from sqlfuzzy.model.records import Results
 from sqlfuzzy.model.settings import Selection, Settings
 from sqlfuzzy.model.spec import Spec, read_spec
 from sqlfuzzy.model.terms import Attribute
+from sqlfuzzy.scoring.findings import weigh_findings
 from sqlfuzzy.sources.locate import locate
 from sqlfuzzy.sources.source import PathLike, Source, Uses
 from sqlfuzzy.store.catalog import Catalog
@@ -85,7 +86,10 @@ def mine(given: _Mine) -> Run:
             relation = rows_to_mine(located, db, given.table, settings, attributes)
             writer = RunWriter(db, settings.name, settings.replace, located.data_file)
             entry = pipeline.mine(
-                Job(db, writer, settings, given.reporter, given.defer_short_list, given.table), relation, attributes
+                Job(db, writer, settings, given.reporter, given.defer_short_list, given.table),
+                relation,
+                attributes,
+                weigh=weigh_findings,
             )
             located.keep()
             return Run(located, entry)

@@ -13,6 +13,7 @@ from sqlfuzzy.mining.appended import take_census
 from sqlfuzzy.mining.earlier import Earlier, same_rules
 from sqlfuzzy.model.records import Results, Rule
 from sqlfuzzy.model.settings import Settings
+from sqlfuzzy.scoring.findings import weigh_findings
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.sources.source import Source
 from sqlfuzzy.store.catalog import Entry
@@ -51,7 +52,7 @@ def refresh(run: StoredRun, source: Source, reporter: Reporter | None) -> Refres
             from sqlfuzzy.scoring.fit import fit
 
             return fit(job, relation, spec)
-        return pipeline.mine(job, relation, spec, Earlier(run, findings, census))
+        return pipeline.mine(job, relation, spec, Earlier(run, findings, census), weigh_findings)
 
     refreshed = StoredRun(db, with_source_rows(run, source, work))
     return Refreshed(refreshed.entry, rule_changes(_changes(run, findings, refreshed), headline(run.evidence)))

@@ -1,5 +1,6 @@
 """The method from end to end: fuzzy materialization, frequent itemsets, rules and findings."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,7 @@ from sqlfuzzy.counting.level import Level
 from sqlfuzzy.counting.planner import MakePlanner, Planner, check_plan
 from sqlfuzzy.datasets.kinds import kind_of
 from sqlfuzzy.datasets.materialized import Materialized
+from sqlfuzzy.datasets.records import Records
 from sqlfuzzy.mining.apriori import find_frequent_itemsets
 from sqlfuzzy.mining.findings.short_list import find_while_mining
 from sqlfuzzy.mining.publish import advise, publish, weigh_evidence, write_statements
@@ -28,16 +30,28 @@ if TYPE_CHECKING:
     from sqlfuzzy.mining.earlier import Earlier
 
 
-def mine(job: Job, relation: Relation, spec: list[Attribute] | None, earlier: "Earlier | None" = None) -> Entry:
+# Adds weights for the findings to a run's manifest. It comes from the layer above.
+Weigh = Callable[[StoredRun, Records], Manifest]
+
+
+def mine(
+    job: Job,
+    relation: Relation,
+    spec: list[Attribute] | None,
+    earlier: "Earlier | None" = None,
+    weigh: Weigh | None = None,
+) -> Entry:
     """Makes a whole run or, on any failure, none. `earlier` is the run that it refreshes."""
     try:
-        return job.writer.finish(_build(job, relation, spec, earlier))
+        return job.writer.finish(_build(job, relation, spec, earlier, weigh))
     except BaseException:
         job.writer.abandon()
         raise
 
 
-def _build(job: Job, relation: Relation, spec: list[Attribute] | None, earlier: "Earlier | None") -> Manifest:
+def _build(
+    job: Job, relation: Relation, spec: list[Attribute] | None, earlier: "Earlier | None", weigh: Weigh | None
+) -> Manifest:
     """Makes the run's objects, and returns what the catalog keeps about it."""
     db, settings = job.db, job.settings
     check_plan(settings.plan, of_baskets=settings.of_baskets)
@@ -90,6 +104,8 @@ def _build(job: Job, relation: Relation, spec: list[Attribute] | None, earlier: 
             run = StoredRun.unfinished(job.writer, manifest)
             incumbents = earlier.contenders(run) if earlier else []
             manifest = replace(manifest, short_list=find_while_mining(job, run, data, incumbents))
+            if weigh and settings.has_outcome and not settings.of_baskets:
+                manifest = weigh(StoredRun.unfinished(job.writer, manifest), data.records)
     if census and ledger:
         rows_at_findings = standing.rows_at_findings if standing else data.size.rows
         bound = data.size.total if search.is_guided else ledger.bound

@@ -2,6 +2,7 @@
 
 import gzip
 
+import duckdb
 import pandas as pd
 import pytest
 from checks import FIXTURES
@@ -99,6 +100,8 @@ def test_a_model(duck, cli):
 @pytest.mark.parametrize("kind", ["duckdb", "sqlite"])
 @pytest.mark.parametrize("name", ["patients", "held", "orders"])
 def test_runs_of_format_1_recheck_and_refresh(tmp_path, kind, name):
+    if kind == "duckdb" and duckdb.__version__.startswith("1."):
+        pytest.skip("it was written by DuckDB 2")
     path = tmp_path / f"runs.{kind}"
     path.write_bytes(gzip.decompress((FIXTURES / "format-1" / f"runs.{kind}.gz").read_bytes()))
     run = sqlfuzzy.open_run(path, name)

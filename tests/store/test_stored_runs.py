@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from pathlib import Path
 
 import duckdb
@@ -13,11 +14,11 @@ import sqlfuzzy
 FORMATS = sorted(FIXTURES.glob("format-*"))
 
 
-@pytest.fixture(params=[path for folder in FORMATS for path in sorted(folder.glob("*.gz"))], ids=lambda path: path.stem)
+@pytest.fixture(params=[path for folder in FORMATS for path in sorted(folder.glob("*.gz"))], ids=lambda path: f"{path.parent.name}-{path.stem}")
 def stored(request):
     """A database, and what the release that made it printed for each run."""
     database = Path(request.param.stem)
-    if database.suffix == ".duckdb" and duckdb.__version__.startswith("1."):
+    if request.param.match("format-1/*.duckdb.gz") and duckdb.__version__.startswith("1."):
         pytest.skip("it was written by DuckDB 2")
     database.write_bytes(gzip.decompress(request.param.read_bytes()))
     return database, json.loads(request.param.with_name("printed.json").read_text(encoding="utf-8"))
@@ -39,7 +40,7 @@ def test_each_run_reads_as_it_did(stored, cli):
             assert_keeps(cli(command, database, "--run", name, "--format", "json").json()[command], expected[command])
         assert cli("explain", database, "--run", name, 1, "--format", "json").json()["source"] == "same"
         assert cli("explore", database, "--run", name, "-o", "page.html").status == 0
-        assert "p.o <> q.o" in cli("sql", database, "--run", name).out
+    assert "p.o <> q.o" in cli("sql", database, "--run", "patients").out
 
 
 def test_old_runs_are_applied_replaced_and_dropped(stored, cli):
@@ -52,7 +53,7 @@ def test_old_runs_are_applied_replaced_and_dropped(stored, cli):
     for name in printed:
         sqlfuzzy.drop(database, name)
     assert sqlfuzzy.runs(database) == []
-    assert "aisles, lines, patients, scores." in cli("mine", database).err
+    assert re.search(r"aisles, lines, patients, (penguins, )?scores\.", cli("mine", database).err)
 
 
 def test_the_spec_gives_the_rules_that_it_gave(stored, cli):

@@ -10,15 +10,10 @@ are left out. On PostgreSQL, the script makes the table fitting_flights and a ru
 import argparse
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import duckdb
-import pandas
-from sklearn.datasets import make_classification
 from timing import best_of, timed
-from workloads import flights
-
-import sqlfuzzy
 
 FIGS = """
 import sys, imodels, pandas
@@ -27,7 +22,18 @@ imodels.FIGSClassifier(max_rules=12).fit(pandas.get_dummies(rows.drop(columns="l
 """
 
 
+def apart(function, *arguments):
+    """Calls a function in another process. A child's peak memory starts at its parent's, which must stay small."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(function, *arguments).result()
+
+
 def write_files(folder):
+    import duckdb
+    import pandas
+    from sklearn.datasets import make_classification
+    from workloads import flights
+
     (folder / "raw").mkdir(parents=True, exist_ok=True)
     features, classes = make_classification(1000, 20, n_informative=8, random_state=0)
     files = {name: folder / f"late_{name}.csv" for name in ("small", "flights", "flights10")}
@@ -48,16 +54,25 @@ def fit_file(file):
         return fit(file, "--workspace", Path(folder) / "workspace.duckdb")
 
 
-def on_postgresql(url, file):
+def engine_of(url):
     import sqlalchemy
 
-    engine = sqlalchemy.create_engine(sqlalchemy.make_url(url).set(drivername="postgresql+psycopg"))
-    pandas.read_csv(file).to_sql("fitting_flights", engine, index=False)
+    return sqlalchemy.create_engine(sqlalchemy.make_url(url).set(drivername="postgresql+psycopg"))
+
+
+def load(url, file):
+    import pandas
+
+    pandas.read_csv(file).to_sql("fitting_flights", engine_of(url), index=False)
+
+
+def on_postgresql(url, file):
+    apart(load, url, file)
     try:
         timing = fit(url, "fitting_flights", "--name", "fitting")
-        sqlfuzzy.drop(url, "fitting")
+        timed([sys.executable, "-m", "sqlfuzzy", "drop", url, "--run", "fitting"])
     finally:
-        with engine.begin() as connection:
+        with engine_of(url).begin() as connection:
             connection.exec_driver_sql("DROP TABLE fitting_flights")
     return timing
 
@@ -72,7 +87,7 @@ def main():
     parser.add_argument("--postgresql", metavar="URL")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    files = write_files(arguments.folder)
+    files = apart(write_files, arguments.folder)
     print("| task | whole process | peak memory |\n|---|---|---|")
     for name, file in files.items():
         report(f"`fit`, {name}", *best_of(arguments.repeats, lambda file=file: fit_file(file)))

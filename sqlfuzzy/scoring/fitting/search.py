@@ -26,7 +26,9 @@ MIN_ROWS_TO_HOLD = 25
 # Terms that were fitted to the outcome have seen the held rows too, which would flatter the draft. It takes them only
 # where they move the outcome by so many standard errors that the other rows would have shown them as well.
 MIN_INCREMENT_OF_FITTED_TERMS = 4.5
-GROWING_ROUNDS, FINAL_ROUNDS = 3, 2
+GROWING_ROUNDS, FINAL_ROUNDS, MAX_EXTRA_ROUNDS = 3, 2, 4
+# An extra round follows one that gained this much log-likelihood in all, and this much for each record.
+MIN_GAIN, MIN_GAIN_OF_A_RECORD = 8.0, 0.002
 MAX_LEADS, MAX_CANDIDATES, MAX_FINALISTS = 80, 200, 40  # in a round
 TOLERANCE = 0.5  # in log-likelihood, of the weights between rounds
 MIN_DISPERSION = 1e-4  # as a share of the number's variance: a model need be no more exact
@@ -53,6 +55,7 @@ class RuleSearch:
         self._beam = BeamSearch(job, sample.cells, items, joined_rows=0)
         self._unit = unit_weight(sample.records, outcome)
         self._round_count = 0
+        self._last_gain = 0.0
         self._table: Ident | None = None  # the latest design
         self._stored: Sequence[Antecedent] = ()  # its antecedents
         # For a number: the weight of the rows in use, and a loss that is as good as none.
@@ -73,7 +76,13 @@ class RuleSearch:
             quality = measure(self._design(held=True), solution.fit)
             self._is_draft = False
             solution = self._restart(solution.fit)
-        return self._improve(solution, [max_rules] * FINAL_ROUNDS).fit, quality
+        solution = self._improve(solution, [max_rules] * FINAL_ROUNDS)
+        min_gain = max(MIN_GAIN, MIN_GAIN_OF_A_RECORD * self._sample.cells.record_count)
+        for _ in range(MAX_EXTRA_ROUNDS):
+            if self._last_gain < min_gain:
+                break
+            solution = self._improve(solution, [max_rules])
+        return solution.fit, quality
 
     def _restart(self, fit: Fit) -> Solution:
         """Measures the rows that are now in use, and fits the weights to them."""
@@ -89,6 +98,7 @@ class RuleSearch:
         for max_size in sizes:
             self._job.progress(f"fitting: {counted(len(solution.fit.antecedents), 'rule')} so far")
             better = self._round(solution, max_size)
+            self._last_gain = self._cost(solution) - self._cost(better or solution)
             if better is None:
                 break
             solution = better

@@ -29,7 +29,7 @@ def test_a_frame_with_text_and_missing_values_is_taken_as_it_is():
     assert model.score(X[1::2], Y[1::2]) > 0.93
     assert model.coef_.shape == (3, len(model.rules_))
     assert {item.column for rule in model.rules_ for item in rule.antecedent} <= set(X)
-    strange = X[:2].assign(island=["Atlantis", None], sex=None, bill_length_mm=np.nan)
+    strange = X[:2].assign(island=["Atlantis", None], sex=None, bill_length_mm=None)
     assert model.predict_proba(strange).sum(axis=1) == pytest.approx(1)
 
 

@@ -209,8 +209,9 @@ def test_mined_rules_predict_even_without_their_source(duck, outcome):
     new = customers(1000, seed=1)
     duck.create("old", TYPES, customers(600))
     duck.create("fresh", TYPES, new)
-    run = sqlfuzzy.mine(duck.source, "old", columns=["age", "plan"], **OUTCOMES[outcome])
-    chosen = {"key": "id", "predict": True, "rule": run.short_list()[::-1]}  # the run has no weights in this order
+    # With its findings put off, the run stores no weights.
+    run = sqlfuzzy.mine(duck.source, "old", columns=["age", "plan"], defer_short_list=True, **OUTCOMES[outcome])
+    chosen = {"key": "id", "predict": True, "rule": run.short_list()}
     exact = run.apply("fresh", into="exact", **chosen)
     duck.sql("DROP TABLE old")
     rough = run.apply("fresh", into="rough", **chosen)

@@ -4,6 +4,7 @@ import random
 import tomllib
 from functools import reduce
 from itertools import combinations
+from pathlib import Path
 
 import oracle
 import pytest
@@ -62,7 +63,9 @@ def test_means_equal_the_oracle(engine, options):
 
     def coverage_and_mean(items):
         masses = [w * float(reduce(combine, (degrees[each][n] for each in items), 1)) for n, w in enumerate(weights)]
-        return sum(masses) / sum(weights), sum(m * row["cost"] for m, row in zip(masses, rows, strict=True)) / sum(masses)
+        return sum(masses) / sum(weights), sum(m * row["cost"] for m, row in zip(masses, rows, strict=True)) / sum(
+            masses
+        )
 
     for rule in run.rules():
         assert (rule.coverage, rule.mean) == pytest.approx(coverage_and_mean(named(rule.antecedent)), abs=1e-8)
@@ -77,7 +80,18 @@ def test_means_equal_the_oracle(engine, options):
 def test_a_mean_is_explained_and_measured_on_held_out_rows(engine, cli):
     engine.create("t", TYPES, driven(3, 600))
     result = cli(
-        "mine", engine.source, "t", "--mean", "cost", "--exclude", "y", "--holdout", 0.3, "--short-list", "--format", "json"
+        "mine",
+        engine.source,
+        "t",
+        "--mean",
+        "cost",
+        "--exclude",
+        "y",
+        "--holdout",
+        0.3,
+        "--short-list",
+        "--format",
+        "json",
     ).json()
     first = result["rules"][0]
     assert result["search"] == "exhaustive"
@@ -111,9 +125,8 @@ def test_the_suggested_spec_gives_the_same_rules(duck, outcome):
 
 
 def test_a_spec_from_six_months_meets_the_seventh():
-    rows = [{"day": f"2024-{n % 7 + 1:02}-{n % 28 + 1:02}", "shop": "ab"[n % 2] if n % 7 < 6 else "c"} for n in range(700)]
-    with open("days.csv", "w") as file:
-        file.writelines(["day,shop\n", *(f"{row['day']},{row['shop']}\n" for row in rows)])
+    lines = [f"2024-{n % 7 + 1:02}-{n % 28 + 1:02},{'ab'[n % 2] if n % 7 < 6 else 'c'}" for n in range(700)]
+    Path("days.csv").write_text("\n".join(["day,shop", *lines]))
     spec = tomllib.loads(sqlfuzzy.suggest("days.csv", where="day < '2024-07-01'"))
     run = sqlfuzzy.mine("days.csv", spec=spec, min_support=0.1, max_length=1)
     assert {("shop", "c"), ("day_month", "July")} <= {pair for each in run.itemsets() for pair in named(each.items)}

@@ -14,7 +14,10 @@ import sqlfuzzy
 FORMATS = sorted(FIXTURES.glob("format-*"))
 
 
-@pytest.fixture(params=[path for folder in FORMATS for path in sorted(folder.glob("*.gz"))], ids=lambda path: f"{path.parent.name}-{path.stem}")
+@pytest.fixture(
+    params=[path for folder in FORMATS for path in sorted(folder.glob("*.gz"))],
+    ids=lambda path: f"{path.parent.name}-{path.stem}",
+)
 def stored(request):
     """A database, and what the release that made it printed for each run."""
     database = Path(request.param.stem)

@@ -3,15 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
+from math import isfinite
 from typing import Any
 
 from sqlfuzzy.datasets.kinds import kind_of, open_dataset
+from sqlfuzzy.datasets.table.suggestion.shapes import roundest
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model.chunks import chunks
 from sqlfuzzy.model.terms import Item, as_date, as_text
 from sqlfuzzy.store.run import StoredRun
 
 _ITEMS_IN_A_SCAN = 200
+_MAX_DIGITS = 6
 
 # Both ends are included. An end is None where the data has no value beyond it.
 Range = tuple[float | None, float | None]
@@ -25,6 +28,7 @@ class Plain:
     ranges: tuple[Range, ...] | None = None  # None for a term that lists its values
     is_presence: bool = False  # a basket's item, with no quantity
     of_dates: bool = False  # the values are read as 20240131
+    shown: tuple[Range, ...] = ()  # the ranges as they are put in words, if that differs
 
     @property
     def negated(self) -> bool:
@@ -35,9 +39,8 @@ class Plain:
         if self.is_presence or self.item.definition.shape == "missing":
             return str(self.item)
         if self.ranges is not None:
-            return (
-                " or ".join(_in_words(column, *each, self.of_dates) for each in self.ranges) or f"no value of {column}"
-            )
+            in_words = [_in_words(column, *each, self.of_dates) for each in self.shown or self.ranges]
+            return " or ".join(in_words) or f"no value of {column}"
         values = [as_text(value) for value in self.item.definition.arguments]
         if len(values) == 1:
             return f"{column} {'≠' if self.negated else '='} {values[0]}"
@@ -74,7 +77,9 @@ def ranges_in(run: StoredRun, values: Ident | Sql, items: Iterable[Item]) -> dic
             stretches[n - 1].append((float(low), float(high), bool(inside)))
         for item, each in zip(batch, stretches, strict=True):
             # A basket that lacks the item is in none of its terms, so "at most 3" would be untrue of it.
-            found[item] = Plain(item, _merged(sorted(each), open_below=open_below), of_dates=item.o in dates)
+            ranges = _merged(sorted(each), open_below=open_below)
+            shown = tuple(_readable(exact, each) for exact in ranges)
+            found[item] = Plain(item, ranges, of_dates=item.o in dates, shown=shown)
     return found
 
 
@@ -89,6 +94,25 @@ def _merged(stretches: list[tuple[float, float, bool]], *, open_below: bool) -> 
             lowest, highest = open_below and low == stretches[0][0], high == stretches[-1][1]
             ranges.append((None if lowest else low, None if highest else high))
     return tuple(ranges)
+
+
+def _readable(exact: Range, stretches: list[tuple[float, float, bool]]) -> Range:
+    """The range with shorter ends, where it takes the same values with them."""
+    low, high = exact
+    if low == high:
+        return exact
+    if low is not None:
+        low = _shortened(low, max((end for _, end, _ in stretches if end < low), default=low))
+    if high is not None:
+        high = _shortened(high, min((start for start, _, _ in stretches if start > high), default=high))
+    return low, high
+
+
+def _shortened(end: float, outside: float) -> float:
+    """A range's end or, if that is a long fraction, a shorter one that lies before the nearest value outside."""
+    if not isfinite(end - outside) or end.is_integer() or float(f"{end:.{_MAX_DIGITS}g}") == end:
+        return end
+    return roundest(end, 0.99 * abs(end - outside), min(end, outside), max(end, outside))
 
 
 def _in_words(column: str, low: float | None, high: float | None, of_dates: bool) -> str:

@@ -337,3 +337,10 @@ def test_a_data_frame_is_explained_from_the_copy_of_a_replaced_run():
         run = sqlfuzzy.mine(frame, workspace="w.duckdb", name="mine", replace=True, **PAPER)
     told = sqlfuzzy.open_run("w.duckdb", run.name).explain(**OLD_NORMAL)
     assert (told.source, told.to_dict()["plain"]) == ("same", "age ≥ 46 ⇒ sugar = 0")
+
+
+def test_a_long_fraction_at_the_end_of_a_range_is_shortened(duck):
+    duck.create("t", {"x": float, "y": str}, [{"x": n / 7, "y": "ab"[n > 2]} for n in range(1, 7)])
+    spec = {"columns": {"x": {"terms": {"high": {"rising": [0.3, 0.5]}}}, "y": {"categories": True}}}
+    run = sqlfuzzy.mine(duck.source, "t", spec=spec)
+    assert run.explain(antecedent="x=high", consequent="y=b").to_dict()["plain"] == "x ≥ 0.4 ⇒ y = b"

@@ -99,7 +99,8 @@ def test_a_read_only_server_is_named_as_the_cause(patients):
 def strict_server(tmp_path_factory):
     """A MariaDB that keeps a binary log and requires primary keys. It yields its URL and its data folder."""
     data, port = tmp_path_factory.mktemp("mariadb") / "data", free_port()
-    common = ["--no-defaults", f"--datadir={data}", "--innodb-log-file-size=8M"]
+    # At its start, a server deletes the temporary tables in its tmpdir, even those of another server.
+    common = ["--no-defaults", f"--datadir={data}", f"--tmpdir={data.parent}", "--innodb-log-file-size=8M"]
     if os.geteuid() == 0:
         common.append("--user=root")
     install = [program("mariadb-install-db"), *common, "--auth-root-authentication-method=normal"]

@@ -6,8 +6,16 @@ from typing import Any
 import click
 
 import sqlfuzzy
-from sqlfuzzy.cli.commands import _PRINTING_FILTERS
-from sqlfuzzy.cli.options import Command, format_option, opened_run, options_of, run_option, source_options, spec_option
+from sqlfuzzy.cli.options import (
+    PRINTING_FILTERS,
+    Command,
+    format_option,
+    opened_run,
+    options_of,
+    run_option,
+    source_options,
+    spec_option,
+)
 
 commands = click.Group()
 commands.command_class = Command
@@ -58,13 +66,13 @@ def recheck(format: Any, fail_if_gone: bool, **options: Any) -> None:
 @run_option
 @format_option("table", "csv", "json")
 @click.option("--changes", is_flag=True, help="CSV and JSON hold what changed, in the place of the rules.")
-@options_of(sqlfuzzy.Run.write_rules, only=_PRINTING_FILTERS)
+@options_of(sqlfuzzy.Run.write_rules, only=PRINTING_FILTERS)
 def refresh(format: Any, changes: bool, **options: Any) -> None:
     """Mine a run's source again with the same terms, and say what changed.
 
     CSV, JSON and the filters print the rules as mine does, and what changed then goes to standard error.
     """
-    printing = {name: options.pop(name) for name in _PRINTING_FILTERS}
+    printing = {name: options.pop(name) for name in PRINTING_FILTERS}
     has_filters = any(value is not None and value is not False for value in printing.values())
     if changes and has_filters:
         raise click.UsageError("--changes takes no filters, --sort, --limit or --short-list.")

@@ -5,10 +5,16 @@ from typing import Any
 import click
 
 import sqlfuzzy
-from sqlfuzzy.cli.options import Command, format_option, opened_run, options_of, run_option, source_options, spec_option
-
-# The filters of `rules` that `mine` takes. They choose what is printed; the run keeps every rule.
-_PRINTING_FILTERS = ("limit", "sort", "min_lift", "non_redundant", "min_improvement", "short_list")
+from sqlfuzzy.cli.options import (
+    PRINTING_FILTERS,
+    Command,
+    format_option,
+    opened_run,
+    options_of,
+    run_option,
+    source_options,
+    spec_option,
+)
 
 commands = click.Group()
 commands.command_class = Command
@@ -18,7 +24,7 @@ def _lists_only(options: dict[str, Any], printing: dict[str, Any]) -> bool:
     """Whether `mine` is asked for plain Apriori: a listing of the rules of a stated support, with no outcome."""
     states_support = options["min_support"] is not None or options["min_count"] is not None
     has_outcome = options["target"] is not None or options["mean"] is not None
-    lists = printing["format"] != "table" or any(printing[name] for name in _PRINTING_FILTERS)
+    lists = printing["format"] != "table" or any(printing[name] for name in PRINTING_FILTERS)
     return states_support and not has_outcome and lists and not printing["short_list"]
 
 
@@ -28,13 +34,13 @@ def _lists_only(options: dict[str, Any], printing: dict[str, Any]) -> bool:
 @spec_option
 @options_of(sqlfuzzy.mine)
 @format_option("table", "csv", "json")
-@options_of(sqlfuzzy.Run.write_rules, only=_PRINTING_FILTERS)
+@options_of(sqlfuzzy.Run.write_rules, only=PRINTING_FILTERS)
 def mine(source: str, schema: str | None, workspace: str | None, **options: Any) -> None:
     """Mine rules, and keep the run's tables in the database.
 
     SOURCE is a data file, a DuckDB or SQLite file, or a SQLAlchemy URL.
     """
-    printing = {name: options.pop(name) for name in ("format", *_PRINTING_FILTERS)}
+    printing = {name: options.pop(name) for name in ("format", *PRINTING_FILTERS)}
     with sqlfuzzy.connect(source, "create", schema=schema, workspace=workspace) as connected:
         if printing["sort"] is not None:
             sqlfuzzy.check_sort(

@@ -10,6 +10,8 @@ import sqlfuzzy
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _ALIASES = {"antecedent": ["--if"], "consequent": ["--then"]}
+# The filters of `rules` that `mine` and `refresh` take. They choose what is printed; the run keeps every rule.
+PRINTING_FILTERS = ("limit", "sort", "min_lift", "non_redundant", "min_improvement", "short_list")
 
 
 class Command(click.Command):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import sqrt
 from typing import NamedTuple
 
-from sqlfuzzy.engines.database import Database
+from sqlfuzzy.engines.database import Database, Layout
 from sqlfuzzy.engines.render import Ident, Renderer, Sql, numbered
 from sqlfuzzy.model.chunks import chunks
 from sqlfuzzy.model.settings import TNorm
@@ -57,6 +57,10 @@ class Records(ABC):
     @abstractmethod
     def degrees(self, items: Sequence[Item]) -> Sql:
         """A SELECT of each d<item>, and `weight` if there is one. It may lack records that have no item at all."""
+
+    def degrees_layout(self, items: Sequence[Item]) -> Layout:
+        """The columns of a table that stores `degrees`."""
+        return {f"d{item.item}": "double" for item in items} | ({"weight": "double"} if self.weighted else {})
 
     def degree(self, itemset: Iterable[Item], tnorm: TNorm = PRODUCT) -> Sql:
         """The expression for a record's degree in an itemset."""

@@ -42,8 +42,7 @@ def _choose(job: Job, groups: Groups, segments: list[Segment]) -> list[Claim]:
 
 def _stored_sample(job: Job, records: Records, items: list[Item]) -> Records:
     sample = records.sample(MAX_SAMPLE)
-    layout = {f"d{item.item}": "double" for item in items} | ({"weight": "double"} if sample.weighted else {})
-    table, _ = job.writer.work_table("contenders", layout, sample.degrees(items))
+    table, _ = job.writer.work_table("contenders", sample.degrees_layout(items), sample.degrees(items))
     return DegreeRecords(job.db, table, sample.weighted, records.size if sample is records else None)
 
 

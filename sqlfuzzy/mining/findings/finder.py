@@ -94,8 +94,7 @@ class Finder:
                 f"The average row is there {self.repeats:.3g} times, as after a join. Copies are no evidence."
             )
         items += levels.values()
-        layout = {f"d{item.item}": "double" for item in items} | ({"weight": "double"} if sample.weighted else {})
-        table = self.store("contenders", layout, sample.degrees(items), [])
+        table = self.store("contenders", sample.degrees_layout(items), sample.degrees(items), [])
         size = self.records.size if sample is self.records else None
         moments = Moments(DegreeRecords(self.run.db, table, sample.weighted, size), self.tnorm)
         moments.prepare([(rule.left, rule.right) for rule in contenders])

@@ -10,14 +10,13 @@ from sqlfuzzy.datasets.items import is_false, worth_concluding
 from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.datasets.records import PRODUCT, DegreeRecords
 from sqlfuzzy.engines.render import Sql
-from sqlfuzzy.mining.findings.significance import Moments
+from sqlfuzzy.mining.findings.significance import MAX_CONDITIONS, Moments
 from sqlfuzzy.mining.findings.twins import FEW_COLUMNS, Twins, level_items
 from sqlfuzzy.mining.guided.beam import BeamSearch, Lead, varied
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.store.job import Job
 
 Itemset = frozenset[Item]
-MAX_CONDITIONS = 3
 MAX_OUTCOMES = 12
 # The size of the sample, in cells, and its limits in records.
 SAMPLE_CELLS, MIN_SAMPLE, MAX_SAMPLE = 2_500_000, 10_000, 50_000
@@ -87,12 +86,9 @@ def _without_copies(job: Job, data: Materialized, items: list[Item]) -> list[Ite
     levels = level_items(items, list(ordered)[:FEW_COLUMNS]) if isinstance(data.degrees, Table) else {}
     if len(levels) < 2:
         return items
-    sample = data.records.sample(SAMPLE_FOR_COPIES).degrees(list(levels.values()))
-    layout = {f"d{item.item}": "double" for item in levels.values()} | (
-        {"weight": "double"} if data.records.weighted else {}
-    )
-    table, _ = job.writer.work_table("levels", layout, sample)
-    twins = Twins(Moments(DegreeRecords(job.db, table, data.records.weighted), PRODUCT), levels)
+    sample, stored = data.records.sample(SAMPLE_FOR_COPIES), list(levels.values())
+    table, _ = job.writer.work_table("levels", sample.degrees_layout(stored), sample.degrees(stored))
+    twins = Twins(Moments(DegreeRecords(job.db, table, sample.weighted), PRODUCT), levels)
     return [item for item in items if twins.original(item.o) == item.o]
 
 

@@ -240,6 +240,9 @@ class DuckDatabase(EmbeddedDatabase):
             for cursor in cursors:
                 cursor.close()
 
+    def versions(self) -> dict[str, str]:
+        return {"engine": f"duckdb {duckdb.__version__}"}
+
     def tables(self, schema: tuple[str, ...]) -> list[str]:
         return [name for (name,) in self._fetch(self.render.sql.tables([Text(part) for part in schema]))]
 

@@ -140,6 +140,9 @@ class SqliteDatabase(EmbeddedDatabase):
             while batch := cursor.fetchmany(BATCH_ROWS):
                 yield batch
 
+    def versions(self) -> dict[str, str]:
+        return {"engine": f"sqlite {sqlite3.sqlite_version}"}
+
     def tables(self, schema: tuple[str, ...]) -> list[str]:
         attached = {"temp", *(name.lower() for (name,) in self._fetch(self.render.sql.attached()))}
         place = ".".join(schema) or "main"

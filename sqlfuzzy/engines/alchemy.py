@@ -240,6 +240,23 @@ class AlchemyDatabase(Database):
         finally:
             _close_for_good(other)
 
+    def versions(self) -> dict[str, str]:
+        from importlib.metadata import packages_distributions, version
+
+        dialect = self.connection.dialect
+        module = type(self.connection.connection.driver_connection).__module__.partition(".")[0]
+        packages = sorted({"SQLAlchemy", *packages_distributions().get(module, ())})
+        return {
+            "engine": f"{dialect.name} {'.'.join(map(str, dialect.server_version_info or ()))}".strip(),
+            "driver": ", ".join(f"{name} {version(name)}" for name in packages),
+        }
+
+    def private_names(self) -> list[str]:
+        url, schema = self.connection.engine.url, self.connection.dialect.default_schema_name
+        options = [value for values in url.normalized_query.values() for value in values]
+        names = [url.host, url.username, schema, *(url.database or "").split("/"), *options]
+        return [*super().private_names(), *filter(None, names)]
+
     def tables(self, schema: tuple[str, ...]) -> list[str]:
         def listed() -> list[str]:
             inspector, place = sa.inspect(self.connection), ".".join(schema) or None

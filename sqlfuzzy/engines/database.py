@@ -52,6 +52,7 @@ class Database(ABC):
         self.dialect = dialect
         self.schema = schema  # where the catalog and the runs are; empty for the connection's default
         self.source_schema: tuple[str, ...] = ()  # where the user's tables are, when this is their workspace
+        self.aliases: Mapping[str, str] = {}  # other names for the catalog's tables, which make a private catalog
         self.cleanup = ExitStack()  # what `close` undoes
         self.render = Renderer(dialect)
         self.log: list[Statement] = []
@@ -115,6 +116,14 @@ class Database(ABC):
         """Returns whether nobody may write here, as on a replica."""
         select = self.render.sql.is_read_only()
         return bool(select and self._fetch(select)[0][0])
+
+    def versions(self) -> dict[str, str]:
+        """Returns the versions of the `engine` and the `driver`, each after its name."""
+        return {"engine": self.dialect.name}
+
+    def private_names(self) -> list[str]:
+        """Returns the names of the host, the account and the schemas, which a bug report must not show."""
+        return [*self.schema, *self.source_schema]
 
     def scratch(self) -> tuple[str, ...] | None:
         """Returns a private schema whose tables vanish on `close`, or None if the engine has none."""
@@ -235,7 +244,7 @@ class Database(ABC):
 
     def ident(self, name: str) -> Ident:
         """Returns the full name of an object in the runs' schema."""
-        return Ident(*self.schema, name)
+        return Ident(*self.schema, self.aliases.get(name, name))
 
     @contextmanager
     def step(self, name: str | None) -> Iterator[None]:

@@ -38,7 +38,7 @@ _LAYOUTS = {
 }
 _MAX_SUFFIX_LENGTH = len("_itemset_keys")
 _VIEWS_IN_WORDS = ("itemsets", "rules", "rule_items")
-_SCHEMA_ADVICE = "Name a place that you may write to with --schema or, for a file, --workspace."
+_SCHEMA_ADVICE = "Name a schema that you may write to with --schema, or a file for the run with --workspace FILE."
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,8 @@ class Catalog:
     def existing(self) -> set[str]:
         """Returns the names of all tables and views in the schema, in lower case."""
         found = {name.lower() for name in self.db.tables(self.db.schema)}
-        self._catalog_tables = found & set(_LAYOUTS)
-        return found
+        self._catalog_tables = {name for name in _LAYOUTS if self.db.aliases.get(name, name) in found}
+        return (found - set(_LAYOUTS)) | self._catalog_tables
 
     def runs(self) -> list[Entry]:
         """Returns the runs that are not dropped, oldest first."""
@@ -216,7 +216,7 @@ class Catalog:
                 if self.db.is_read_only_server():
                     raise InputError(
                         f"Cannot create the run's tables: {error}\nThis server is read-only, as a replica is. "
-                        "Mine on the primary. The commands that only read a run work here."
+                        "Mine on the primary, or add --workspace FILE to mine a copy of the rows in a DuckDB file."
                     ) from None
             raise _blame_place(error, "Cannot create the run's tables here") from None
         time.sleep(os.urandom(1)[0] / 1000)  # a random wait, in case both have withdrawn

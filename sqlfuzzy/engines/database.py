@@ -105,6 +105,10 @@ class Database(ABC):
     def describe_table(self, table: Ident) -> list[Column]:
         return self.describe(self.render.spell(table))
 
+    def as_users(self, relation: Ident | Sql) -> Sql:
+        """Returns the user's table, view or SQL as a relation whose meaning our settings do not change."""
+        return self.render.spell(relation)
+
     def check(self, relation: Sql) -> None:
         """Raises unless the relation can be read. It reads no row."""
         self._fetch(self.render("engines/statements/no_rows", relation=relation))

@@ -53,6 +53,7 @@ class Dialect:
     max_name_length: int = 30  # bytes
     has_create_as: bool = False
     creates_as_select: bool = False  # and its CREATE TABLE AS keeps the types and counts the rows, as mining needs
+    qualifies_work_tables: bool = True  # False where they are temporary, and so belong to no schema
     renames_tables: bool = False
     rolls_back_ddl: bool = False
     has_views: bool = True

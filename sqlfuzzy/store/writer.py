@@ -105,7 +105,8 @@ class RunWriter:
             name = Ident(*scratch, f"{label}_{self._run_id}")
         else:
             max_length = db.dialect.max_name_length - len(self.prefix) - 1
-            name = self.ident(label[-max_length:])
+            schema = db.schema if db.dialect.qualifies_work_tables else ()
+            name = Ident(*schema, f"{self.prefix}_{label[-max_length:]}")
         row_count = db.create_work_table(name, layout, select)
         self._objects[name] = _Object(None, layout)
         if select is not None and db.dialect.needs_statistics:

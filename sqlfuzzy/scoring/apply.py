@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sqlfuzzy.datasets.baskets.dataset import basket_key
 from sqlfuzzy.datasets.dataset import column_number
 from sqlfuzzy.datasets.kinds import open_dataset
 from sqlfuzzy.engines.database import Database, Row
@@ -15,6 +16,7 @@ from sqlfuzzy.model.columns import Column
 from sqlfuzzy.model.errors import InputError, LimitError
 from sqlfuzzy.model.filters import RuleFilter
 from sqlfuzzy.model.records import Results, Rule
+from sqlfuzzy.scoring import recommend
 from sqlfuzzy.scoring.destination import Destination
 from sqlfuzzy.scoring.new_rows import is_in_database, with_rows
 from sqlfuzzy.scoring.options import Applying
@@ -69,7 +71,7 @@ class Query(NamedTuple):
 
     sql: Sql
     key: Column
-    values: Sql | None = None  # the part of it that reads the records, unless it recommends
+    values: Sql  # the part of it that reads the records
 
 
 class Scorer:
@@ -102,17 +104,11 @@ class Scorer:
     def layout(self) -> dict[str, str]:
         """The columns of the SELECT after its key."""
         if self.options.recommend:
-            from sqlfuzzy.scoring.recommend import LAYOUT
-
-            return LAYOUT
+            return recommend.LAYOUT
         return self._predictor.layout if self._predictor else _SCORES
 
     def query(self, relation: Relation) -> Query:
         run, options, render = self.run, self.options, self.run.db.render
-        if options.recommend:
-            from sqlfuzzy.scoring.recommend import recommendations
-
-            return Query(*recommendations(run, relation, options.key, options.recommend))
         key = self._key(relation)
         dataset = open_dataset(run, relation, key)
         columns = {column_number(item.o): dataset.value(item) for rule in self.rules for item in rule.antecedent}
@@ -125,8 +121,6 @@ class Scorer:
     def _key(self, relation: Relation) -> Column:
         if self.run.manifest.kind == "table":
             return relation.column(self.options.key or "")
-        from sqlfuzzy.datasets.baskets.dataset import basket_key
-
         return basket_key(self.run, relation, self.options.key)
 
 
@@ -141,6 +135,11 @@ def apply(run: StoredRun, source: Source, table: object, chosen: Any, options: A
     scorer = Scorer(run, chosen, options)
 
     def score(relation: Relation) -> tuple[str, ...]:
+        if options.recommend:
+            recommender = recommend.Recommender(run, relation, options.key, options.recommend)
+            with recommender.in_parts() as parts:
+                destination.make_table(recommender.key, scorer.layout, parts)
+            return relation.notes
         select, key, values = scorer.query(relation)
         if options.predict:
             _check_keys(db, db.render.sql.subquery(values), key)
@@ -148,7 +147,7 @@ def apply(run: StoredRun, source: Source, table: object, chosen: Any, options: A
             _check_view(run, relation, select, destination.name)
             destination.make_view(select)
         else:
-            destination.make_table(key, scorer.layout, select)
+            destination.make_table(key, scorer.layout, [select])
         return relation.notes
 
     notes = [*with_rows(run, source, table, options.query, options.where, score, **options.for_files), *scorer.notes]
@@ -165,6 +164,8 @@ def to_sql(run: StoredRun, source: Source, table: object, chosen: Any, options: 
         if not is_in_database(source, run.db, table):
             relation = _as_table(run.db, relation, table, options)
             scorer.notes.append(f"The SELECT reads a table named {relation.label}, with the same columns.")
+        if options.recommend:
+            return recommend.Recommender(run, relation, options.key, options.recommend).select()
         return scorer.query(relation).sql
 
     return str(with_rows(run, source, table, options.query, options.where, select, **options.for_files)), scorer.notes

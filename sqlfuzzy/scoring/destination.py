@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from sqlfuzzy.engines.database import Database, Layout, Row
 from sqlfuzzy.engines.render import Ident, Sql
@@ -38,15 +39,17 @@ class Destination:
         if is_reserved or any(names.wanted_by(run.name, [table]) for run in Catalog(db).runs()):
             raise InputError(f"The name {table!r} is kept for the tables of runs. Choose another --into.")
 
-    def make_table(self, key: Column, layout: Layout, select: Sql) -> None:
-        """Makes the table. An old one stays until the new one is whole."""
+    def make_table(self, key: Column, layout: Layout, parts: Sequence[Sql]) -> None:
+        """Makes the table from the rows of these SELECTs. It gets its name once it is whole."""
         db = self.db
-        if self._old_kind is None:
-            self._create_table(self.name, key, layout, select)
+        if self._old_kind is None and len(parts) == 1:
+            self._create_table(self.name, key, layout, parts[0])
         else:
             staged = self._staging_name()
-            self._create_table(staged, key, layout, select)
+            self._create_table(staged, key, layout, parts[0])
             try:
+                for select in parts[1:]:
+                    db.run("engines/statements/insert", table=staged, select=select)
                 self._take_place(staged, key, layout)
             finally:
                 if staged.parts[-1] in map(str.lower, db.tables(staged.parts[:-1])):
@@ -62,8 +65,7 @@ class Destination:
             staged = self._staging_name()
             db.execute_together(db.create_source_view(staged, select))
             self._drop(staged, "view")
-            with db.exclusively():
-                self._drop(self.name, self._old_kind)
+            with self._without_old():
                 for statement in db.create_source_view(self.name, select):
                     db.execute(statement)
         self._log("view")
@@ -86,15 +88,23 @@ class Destination:
             raise
 
     def _take_place(self, staged: Ident, key: Column, layout: Layout) -> None:
-        """Drops the old object, and gives its name to the staged table or to a copy of it."""
+        """Gives the name to the staged table, or to a copy of it."""
         db = self.db
-        assert self._old_kind is not None
-        with db.exclusively():
-            self._drop(self.name, self._old_kind)
+        with self._without_old():
             if db.dialect.renames_tables:
                 db.execute(db.render.sql.rename(staged, self.name, is_view=False))
         if not db.dialect.renames_tables:
             self._create_table(self.name, key, layout, db.render("engines/statements/all_rows", relation=staged))
+
+    @contextmanager
+    def _without_old(self) -> Iterator[None]:
+        """Drops any old object, in one transaction with the block where the engine can."""
+        if self._old_kind and self._old_kind != self._kind_if_ours():  # scoring may have taken long
+            raise InputError(_refusal(self.name.parts[-1], replace=True))
+        with self.db.exclusively():
+            if self._old_kind:
+                self._drop(self.name, self._old_kind)
+            yield
 
     def _staging_name(self) -> Ident:
         return Ident(*self.name.parts[:-1], f"sqlfuzzy_apply_{os.urandom(4).hex()}")
@@ -102,15 +112,15 @@ class Destination:
     def _drop(self, name: Ident, kind: str) -> None:
         self.db.run("engines/statements/drop", name=name, is_view=kind == "view")
 
-    def _fingerprint(self, kind: str) -> str:
-        """A digest of the object's columns, and of a table's number of rows.
+    def _fingerprint(self, kind: str) -> str | None:
+        """A digest of the object's columns and contents, or None for a view whose definition is hidden.
 
-        It tells what `apply` made from something else that has since been given the same name.
+        It tells what `apply` made from what has been edited since, or has been given the same name.
         """
-        facts: list[object] = [(column.name, column.kind) for column in self.db.describe_table(self.name)]
-        if kind == "table":
-            facts.append(int(self.db.query("engines/statements/count_rows", relation=self.name)[0][0]))
-        return hashlib.sha256(repr(facts).encode()).hexdigest()
+        columns = self.db.describe_table(self.name)
+        contents = self.db.query("scoring/fingerprint", name=self.name, columns=columns, is_view=kind == "view")
+        facts = [[(column.name, column.kind) for column in columns], [list(map(str, row)) for row in contents]]
+        return hashlib.sha256(repr(facts).encode()).hexdigest() if contents else None
 
     @property
     def _logged_name(self) -> str:
@@ -122,14 +132,14 @@ class Destination:
 
     def _log(self, kind: str) -> None:
         """Notes the object in the catalog. A user who may only read the catalog can apply, but not replace."""
-        row = (OWNER, self._logged_name, kind, self._fingerprint(kind), len(self._history()))
         with suppress(DatabaseError):
+            row = (OWNER, self._logged_name, kind, self._fingerprint(kind), len(self._history()))
             self.db.insert(self.db.ident(names.OBJECTS), [row])
 
     def _kind_if_ours(self) -> str | None:
         if history := self._history():
             kind, fingerprint = history[-1]
-            if fingerprint == self._fingerprint(kind):
+            if fingerprint and fingerprint == self._fingerprint(kind):
                 return str(kind)
         return None
 

@@ -45,6 +45,41 @@ def test_replace_takes_only_what_apply_made(engine):
     assert engine.sql("SELECT * FROM s") == [(1,)]
 
 
+@pytest.mark.parametrize("change", ["nothing", "other keys", "one number", "one word", "two rows swap"])
+def test_replace_spares_a_table_of_the_same_shape(engine, change):
+    run = model_of(engine)
+    scores = run.apply("t", into="s", **PREDICT)
+    rows = [dict(zip(scores.columns, row, strict=True)) for row in scores.read()]
+    first, last = rows[0], rows[-1]
+    if change == "other keys":
+        rows = [row | {"key": row["key"] + 100} for row in rows]
+    elif change == "one number":
+        first["probability"] += 1e-6
+    elif change == "one word":
+        first["predicted"] = "edited"
+    elif change == "two rows swap":
+        first["key"], last["key"] = last["key"], first["key"]
+    engine.sql("DROP TABLE s")
+    engine.create("s", {name: type(value) for name, value in rows[-1].items()}, rows)
+    if change == "nothing":  # so it is the changes that are noticed, and not the types
+        assert run.apply("t", into="s", replace=True, **PREDICT).row_count == 60
+        return
+    before = engine.sql("SELECT * FROM s ORDER BY 1")
+    with pytest.raises(sqlfuzzy.InputError, match="will not touch"):
+        run.apply("t", into="s", replace=True, **PREDICT)
+    assert engine.sql("SELECT * FROM s ORDER BY 1") == before
+
+
+def test_replace_spares_a_view_of_the_same_shape(engine):
+    run = model_of(engine)
+    run.apply("t", into="stored", **PREDICT)
+    run.apply("t", into="s", view=True, **PREDICT)
+    engine.sql("DROP VIEW s")
+    engine.sql("CREATE VIEW s AS SELECT * FROM stored WHERE predicted = 'v'".replace("stored", engine.quote("stored")))
+    with pytest.raises(sqlfuzzy.InputError, match="will not touch"):
+        run.apply("t", into="s", view=True, replace=True, **PREDICT)
+
+
 def test_a_failed_replacement_keeps_the_old_table(duck):
     run = model_of(duck)
     rows = run.apply("t", into="s", **PREDICT).read()

@@ -49,6 +49,17 @@ def test_every_frequent_itemset_and_then_best_sellers(engine):
     assert any(" and " in (rule or "") for *_, rule in rows)
 
 
+def test_parts_split_no_basket_and_lose_none(duck, monkeypatch):
+    monkeypatch.setattr("sqlfuzzy.scoring.recommend.OFFERS_OF_A_PART", 12 * 7)  # parts of seven lines
+    rng = random.Random(4)
+    baskets = [rng.sample("abcdefghijkl", rng.randint(1, 9)) for _ in range(12)]
+    duck.create("sales", LINES, rng.sample(lines(baskets), len(lines(baskets))))
+    run = sqlfuzzy.mine(duck.source, "sales", min_count=3, **COLUMNS)
+    rows = recommended(run, "sales", 2)
+    assert rows == list(expected(baskets, baskets, 2, min_count=3))
+    assert rows == sorted(duck.sql(run.to_sql("sales", recommend=2)))
+
+
 def test_a_default_run_knows_the_partners_of_rare_items_and_ignores_bulk_orders(engine):
     engine.only("duckdb", "sqlite", "postgresql", "mysql")
     bulk = ["kiln", *(f"part {n}" for n in range(60))]

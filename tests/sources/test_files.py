@@ -224,7 +224,6 @@ def test_what_is_ambiguous_gets_a_message_and_no_workspace(cli, content, message
         ("x,y\n1.234,a\n1e3,b\n", [1.234, 1000]),
         ("x;y\n12,5 %;a\n-3 %;b\n", [12.5, -3]),
         ("x\n1/31/2024 3:04 PM\n", [datetime.datetime(2024, 1, 31, 15, 4)]),
-        ("x\n2024-01-31T23:00:00-05:00\n", [datetime.datetime(2024, 1, 31, 23)]),
         ("x\n09:30\n17:45:10\n", [datetime.time(9, 30), datetime.time(17, 45, 10)]),
         ("x\n09:30\n47:45\n", ["09:30", "47:45"]),
         ("x\n007\n12\n", ["007", "12"]),
@@ -237,6 +236,36 @@ def test_what_is_ambiguous_gets_a_message_and_no_workspace(cli, content, message
 )
 def test_spellings(content, values):
     assert [row[0] for row in read(save(content))[1]] == values
+
+
+HOURS = {"columns": {"hour": {"from": "x", "part": "hour", "categories": True}}}
+
+
+@pytest.mark.parametrize(
+    ("cell", "in_utc", "in_tokyo"),
+    [
+        ("2024-01-31T23:00:00-05:00", 4, 13),
+        ("2024-01-31 23:00:00.5+0530", 17, 2),
+        ("2024-01-31T23:00:00+01", 22, 7),
+        ("2024-01-31T23:00:00Z", 23, 8),
+        ("2024-01-31 23:00:00 UTC", 23, 8),
+        ("2024-01-31T23:00Z", 23, 8),
+        ("2024-01-31T23:00-05:00", 4, 13),
+    ],
+)
+@pytest.mark.parametrize("plain_rows", [1, pytest.param(30_010, marks=pytest.mark.slow)])
+def test_a_time_with_an_offset_has_its_hour_in_the_zone(cell, in_utc, in_tokyo, plain_rows):
+    plain = "2024-01-31 10:00:00\n" * plain_rows
+    path = save(f"x\n{plain}{cell}\n{plain[:200_000]}")
+    for zone, hour in (("UTC", in_utc), ("Asia/Tokyo", in_tokyo)):
+        found = supports(path, spec=HOURS, timezone=zone)
+        assert (set(found), found["hour", str(hour)]) == ({("hour", "10"), ("hour", str(hour))}, pytest.approx(1))
+
+
+def test_where_compares_moments():
+    path = save('{"x": "2024-01-31T23:00:00-05:00"}\n{"x": "2024-02-01T01:00:00+01:00"}\n', "t.jsonl")
+    found = supports(path, spec=HOURS, timezone="Asia/Tokyo", where="x >= '2024-01-31T23:00:00-05:00'")
+    assert found == {("hour", "13"): 1}
 
 
 def test_categories_are_as_written():

@@ -30,6 +30,7 @@ class Field:
     decorated: bool = False
     unit: str = ""
     formats: tuple[str, ...] = ()
+    has_timezone: bool = False
     native: bool = False  # DuckDB's reader parses the numbers itself, which is faster but loses their spelling
     unsure: bool = False  # the rest of the file could change the type, or give the line of the fault
     example: str | None = None
@@ -41,7 +42,8 @@ class Field:
         return self.name if self.kind in ("text", "other") else f"{self.name} (as written) {self.place}"
 
     def column(self) -> Column:
-        return Column(self.name, self.kind, None if self.native else self.written, self.example, self.fault)
+        written = None if self.native else self.written
+        return Column(self.name, self.kind, written, self.example, self.fault, self.has_timezone)
 
     def quote(self, group: Group) -> str:
         return self.origin.quote(group.example, group.line)
@@ -145,7 +147,8 @@ def _dates(field: Field, column: Survey) -> Field:
     formats = [each.replace(day, "%d").replace(month, "%m") for each in column.format]
     # Two-digit years are tried first, as %Y would take the 24 of 1/2/24 for the year 24.
     formats.sort(key=lambda each: ("%y" not in each, each != "ISO"))
-    return replace(field, kind="timestamp" if "timestamp" in column.kind else "date", formats=tuple(formats))
+    kind: Kind = "timestamp" if "timestamp" in column.kind else "date"
+    return replace(field, kind=kind, formats=tuple(formats), has_timezone=bool(column.offset))
 
 
 def _place_of_first_days(column: Survey) -> str | None:

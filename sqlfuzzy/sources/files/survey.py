@@ -62,6 +62,7 @@ class Survey:
         self.day: dict[str, Group] = {}  # where such a date must have its day: "%1", "%2" or "either"
         self.not_first: dict[str, Group] = {}  # where a date with "either" has a number other than 1: "%1" or "%2"
         self.year: dict[str, Group] = {}  # of such a date
+        self.offset: dict[str, Group] = {}  # moments: times that have an offset from UTC
         self.error: dict[str, Group] = {}  # a spreadsheet's error, such as #DIV/0!
         self.impossible: dict[str, Group] = {}  # dates such as 30 February
 

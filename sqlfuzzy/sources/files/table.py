@@ -1,6 +1,7 @@
 """Turns the rows of a text file or a sheet into a typed relation."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 
 from sqlfuzzy.engines.database import Database
@@ -152,6 +153,9 @@ def typed_relation(
     """Returns the relation of `cells`, which has the text columns c1, c2, …"""
     if fields and (missing := fields[0].origin.options.missing):
         cells = db.render("sources/files/without_missing", cells=cells, fields=fields, missing=missing)
-    sql = db.render("sources/files/typed", cells=cells, fields=fields, file=label, sampled=sampled)
+    zone = db.render.timezone
+    if zone is None:  # the terms of a run of format 1 were made for each cell's own clock
+        fields = [replace(field, has_timezone=False) for field in fields]
+    sql = db.render("sources/files/typed", cells=cells, fields=fields, file=label, sampled=sampled, zone=zone)
     notes = notes + [field.note for field in fields if field.note]
     return Relation(label, sql, [field.column() for field in fields], is_temporary=True, notes=tuple(notes))

@@ -10,11 +10,13 @@ from sqlfuzzy.datasets.items import worth_concluding
 from sqlfuzzy.datasets.materialized import MIN_RECORDS_TO_NAME
 from sqlfuzzy.datasets.table.attributes import choose_attributes, reading
 from sqlfuzzy.datasets.table.rows import Snapshot
-from sqlfuzzy.datasets.table.suggestion.codes import MAX_SPECIAL_CODES, are_long_codes
+from sqlfuzzy.datasets.table.suggestion.codes import are_long_codes
 from sqlfuzzy.datasets.table.suggestion.dependencies import find_dependencies
+from sqlfuzzy.datasets.table.suggestion.periods import are_periods
 from sqlfuzzy.datasets.table.suggestion.recipe import Choice, for_numbers, for_text
 from sqlfuzzy.datasets.table.suggestion.shapes import plain
 from sqlfuzzy.datasets.table.suggestion.statistics import (
+    EXACT_ENDS,
     MAX_CATEGORIES,
     Categories,
     Category,
@@ -146,11 +148,16 @@ class TermChooser:
 
     def _choose_for_numbers(self, numbers: list[int], outcomes: Outcomes) -> None:
         rows = self._rows()
-        context = {"rows": rows, "outcomes": outcomes.items, "ends": MAX_SPECIAL_CODES + 2}
+        context = {"rows": rows, "outcomes": outcomes.items, "ends": EXACT_ENDS}
         grid = GRID if len(numbers) <= MANY_COLUMNS else COARSE_GRID
         selects = [self.db.render("datasets/table/suggestion/distribution", o=o, grid=grid, **context) for o in numbers]
-        for o, sketch in zip(numbers, self.db.fetch_all(selects), strict=True):
-            attribute, found = self.attributes[o], Distribution.of(sketch)
+        sketches = dict(zip(numbers, map(Distribution.of, self.db.fetch_all(selects)), strict=True))
+        dates = {self.attributes[o].source: sketches[o] for o in numbers if self.attributes[o].part == "date"}
+        for o, found in sketches.items():
+            attribute = self.attributes[o]
+            if attribute.part == "weekday" and attribute.source in dates and are_periods(dates[attribute.source]):
+                self._take(o, Choice(skipped="the dates stand for weeks, months or years"))
+                continue
             column = self.snapshot.relation.column(attribute.source)
             if (column.kind == "integer" or column.written) and are_long_codes(found):
                 self.attributes[o] = replace(attribute, reads="text")

@@ -4,10 +4,10 @@ import re
 from itertools import pairwise
 from math import sqrt
 
-from sqlfuzzy.datasets.table.suggestion.statistics import Distribution, Outcomes
+from sqlfuzzy.datasets.table.suggestion.statistics import EXACT_ENDS, Distribution, Outcomes
 from sqlfuzzy.model.terms import MAX_EXACT_INTEGER
 
-MAX_SPECIAL_CODES = 3  # at each end of a column
+MAX_SPECIAL_CODES = EXACT_ENDS - 2  # at each end of a column
 MIN_ROWS_OF_A_CODE = 3
 ROWS_TO_A_VALUE = 10
 ENOUGH_ROWS = 20  # fewer rows may all differ by chance

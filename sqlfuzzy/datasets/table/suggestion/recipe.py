@@ -66,6 +66,8 @@ def for_numbers(
     attribute: Attribute, found: Distribution, rows: Rows, selection: Selection, outcomes: Outcomes
 ) -> Choice:
     """The terms of a column of numbers."""
+    if found.distinct == 1 and attribute.part:  # such as the hour of dates at midnight
+        return Choice(skipped="it is constant")
     if found.distinct < 2:
         return _too_few(found.distinct, found.row_count, rows)
     if attribute.part in _PART_NAMES:

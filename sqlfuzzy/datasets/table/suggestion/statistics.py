@@ -11,6 +11,7 @@ from sqlfuzzy.model.terms import MAX_MAGNITUDE, Item
 
 MAX_CATEGORIES = 100_000
 FEW_INTEGERS = 10  # so few values are categories
+EXACT_ENDS = 5  # the values at each end of a sketch among which none is skipped
 SPIKE = 0.3  # the share of the rows at the lowest or highest value from which it gets a term of its own
 
 

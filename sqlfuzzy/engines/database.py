@@ -5,7 +5,6 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
-from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlfuzzy.engines.dialect import Dialect
@@ -32,6 +31,19 @@ def kind_of_type_name(type_name: str, kinds: Mapping[str, Kind]) -> Kind:
 def split_statements(script: Sql) -> list[Sql]:
     """Returns the statements of a macro that has one on each line."""
     return [Sql(line.rstrip(";")) for line in str(script).splitlines() if line]
+
+
+def _batches(rows: Iterable[Sql], max_rows: int, max_length: int) -> Iterator[list[Sql]]:
+    batch: list[Sql] = []
+    length = 0
+    for row in rows:
+        if batch and (len(batch) == max_rows or length + len(row) > max_length):
+            yield batch
+            batch, length = [], 0
+        batch.append(row)
+        length += len(row)
+    if batch:
+        yield batch
 
 
 class Statement(NamedTuple):
@@ -220,8 +232,7 @@ class Database(ABC):
 
     def insert(self, table: Ident, rows: Iterable[Row]) -> None:
         """Inserts rows of Python values."""
-        literals = map(self.render.row, rows)
-        while batch := list(islice(literals, self.dialect.max_values)):
+        for batch in _batches(map(self.render.row, rows), self.dialect.max_values, self.dialect.max_insert_length):
             started, sql = time.perf_counter(), self.render.sql.insert_values(table, batch)
             self._execute(sql)
             self._record(sql, len(batch), started)
@@ -265,4 +276,7 @@ class Database(ABC):
 
     def _record(self, sql: Sql, row_count: int, started: float) -> None:
         if self._step is not None:
-            self.log.append(Statement(self._step, str(sql), row_count, time.perf_counter() - started))
+            text, limit = str(sql), self.dialect.max_logged_bytes
+            if limit and len(text.encode()) > limit:
+                text = text.encode()[:limit].decode(errors="ignore") + "…"
+            self.log.append(Statement(self._step, text, row_count, time.perf_counter() - started))

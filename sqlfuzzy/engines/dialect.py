@@ -42,6 +42,7 @@ class Dialect:
     """The facts of one engine."""
 
     name: str
+    like: str | None = None  # the overrides that apply where the engine's own file has none
     quote_name: Callable[[str], str] = double_quoted
     quote_text: Callable[[str], str] = single_quoted
     # `text` holds a name or a category; `document` holds SQL or JSON of any length.
@@ -50,7 +51,11 @@ class Dialect:
     max_columns: int = 250
     max_aggregates: int = 200
     max_values: int = 500  # rows in one INSERT
+    max_insert_length: int = 10**9  # characters in the rows of one INSERT
+    max_logged_bytes: int | None = None  # of a statement in <run>_statements, where no type holds longer text
     max_name_length: int = 30  # bytes
+    refused_in_names: str = ""  # characters that no column's name may hold, even in quotes
+    temporary_mark: str = ""  # starts the name of a work table, where that makes it temporary
     has_create_as: bool = False
     creates_as_select: bool = False  # and its CREATE TABLE AS keeps the types and counts the rows, as mining needs
     qualifies_work_tables: bool = True  # False where they are temporary, and so belong to no schema
@@ -63,6 +68,7 @@ class Dialect:
     needs_indexes: bool = True  # joins are slow without them
     indexes_text: bool = False  # joins on text need one too, and it takes text of any length
     slow_statements: bool = False  # starting one takes longer than counting a small table
+    nests_with: bool = True  # a subquery, or the SELECT of an INSERT, may start with WITH
     has_lists: bool = False  # DuckDB's list functions
     needs_statistics: bool = False  # its planner knows nothing of a new table
     underflow_raises: bool = False

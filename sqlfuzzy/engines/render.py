@@ -74,7 +74,7 @@ class Renderer:
             auto_reload=False,
             bytecode_cache=jinja2.FileSystemBytecodeCache(pattern="sqlfuzzy_%s.cache"),
         )
-        self.sql = self.macros(f"engines/{dialect.name}", "engines/standard")
+        self.sql = self.macros(*(f"engines/{name}" for name in (dialect.name, dialect.like, "standard") if name))
         environment.filters.update(join=self.join, name=Ident, literal=literal)
         environment.globals.update(
             dialect=dialect,
@@ -121,7 +121,7 @@ class Renderer:
         if isinstance(value, float) and math.isfinite(value):
             digits = repr(value) if "e" in repr(value) else f"{value!r}e0"
             # Brackets, because `x--7` starts a comment.
-            return Sql(self._double.replace("#", f"({digits})" if digits[0] == "-" else digits))
+            return Sql(("({})" if digits[0] == "-" else "{}").format(self._double.replace("#", digits)))
         if value is None:
             return Sql("NULL")
         if isinstance(value, jinja2.Undefined):

@@ -106,7 +106,7 @@ class RunWriter:
         else:
             max_length = db.dialect.max_name_length - len(self.prefix) - 1
             schema = db.schema if db.dialect.qualifies_work_tables else ()
-            name = Ident(*schema, f"{self.prefix}_{label[-max_length:]}")
+            name = Ident(*schema, f"{db.dialect.temporary_mark}{self.prefix}_{label[-max_length:]}")
         row_count = db.create_work_table(name, layout, select)
         self._objects[name] = _Object(None, layout)
         if select is not None and db.dialect.needs_statistics:

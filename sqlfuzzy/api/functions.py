@@ -128,7 +128,8 @@ def _uses(spec: list[Attribute] | None, selection: Selection) -> Uses | None:
         modes = {each.mode for each in attributes}
         if "categories" in modes or any(term.shape == "values" for each in attributes for term in each.terms):
             return "text"
-        return "auto" if spec is None or "auto" in modes else "number"
+        # A column that the spec lacks may be a key, or be in a condition, where 007 is not 7.
+        return "auto" if not modes or "auto" in modes else "number"
 
     return None if selection.of_baskets else use
 

@@ -339,6 +339,15 @@ def test_a_code_far_down_counts_as_it_would_at_the_top(code, spec):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("at", [0, 30_010])
+def test_a_code_in_a_column_that_the_spec_lacks_is_not_a_number(at):
+    lines = ["7,10\n"] * 40_000
+    lines[at] = "007,50\n"
+    run = sqlfuzzy.mine(save("agent,x\n" + "".join(lines)), spec=RISING, where="agent = '7'")
+    assert run.itemsets()[0].support == pytest.approx(0.1, abs=1e-9)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("code", ["007", " 007", "-07"])
 def test_a_code_far_down_among_fractions_is_not_a_number(code):
     path = save("x\n" + "1.5\n" * 30_010 + f"{code}\n" + "2.5\n" * 10_000)

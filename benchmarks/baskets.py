@@ -20,16 +20,25 @@ SUPPORTS = {
     "adult_items": 0.05,
 }
 RACE = ["--basket", "basket", "--item", "item", "--min-confidence", 0.9, "--max-consequent", 1, "--max-length", 0]
-# Each basket is half of one retail basket and half of another, both drawn at random, so that few are equal.
-LARGE = """
-    WITH halves AS (SELECT 2 * (dense_rank() OVER (ORDER BY basket) - 1) + item % 2 AS half, item FROM '{retail}'),
-    drawn AS (SELECT n // 2 AS basket, 2 * CAST(hash(n) % 88162 AS BIGINT) + n % 2 AS half FROM range({halves}) r(n))
+MILLION_SUPPORTS = {"retail": 0.001, "groceries": 0.001, "income_items": 0.02}
+# Each basket is half of one real basket and half of another, both drawn at random, so that few are equal.
+MIXED = """
+    WITH real AS (SELECT dense_rank() OVER (ORDER BY basket) - 1 AS b, item FROM '{path}'),
+    halves AS (SELECT 2 * b + CAST(hash(item) % 2 AS BIGINT) AS half, item FROM real),
+    drawn AS (
+        SELECT n // 2 AS basket, 2 * CAST(hash(n) % (SELECT MAX(b) + 1 FROM real) AS BIGINT) + n % 2 AS half
+        FROM range(2 * {count}) r(n)
+    )
     SELECT CAST(basket AS INTEGER) AS basket, item FROM drawn JOIN halves USING (half)
 """
 
 
 def public(name):
     return Path(os.environ["SQLFUZZY_DATA"]) / f"{name}.parquet"
+
+
+def mixed(name, millions, folder):
+    return export(MIXED.format(path=public(name), count=millions * 1_000_000), folder / f"{name}{millions}m.parquet")
 
 
 def ours(support, *source):
@@ -58,14 +67,15 @@ def race(given):
         yield name, str(support), us.rules, us.seconds, *against
 
 
-def large(given):
-    """Ten million baskets."""
-    yield "miner", "rules", "seconds", "GB"
-    path = export(LARGE.format(retail=public("retail"), halves=20_100_000), given.folder / "baskets10m.parquet")
-    runners = {"sqlfuzzy": partial(from_file, path, 0.001, given.folder), "pyfim": partial(peer, "pyfim", path, 0.001)}
-    for name in given.only or runners:
-        timing = runners[name]()
-        yield name, timing.rules, timing.seconds, timing.gigabytes
+def million(given):
+    """A million baskets, or with --millions more."""
+    yield "data", "support", "rules", "seconds", "GB", "pyfim: rules", "seconds", "GB", "ratio"
+    for name in given.only or MILLION_SUPPORTS:
+        path, support = mixed(name, given.millions, given.folder), MILLION_SUPPORTS[name]
+        runners = partial(from_file, path, support, given.folder), partial(peer, "pyfim", path, support)
+        us, fim = best_of(given.repeats, *runners)
+        against = fim.rules, fim.seconds, fim.gigabytes, fim.seconds / us.seconds
+        yield name, str(support), us.rules, us.seconds, us.gigabytes, *against
 
 
 def postgresql(given):
@@ -93,10 +103,11 @@ def postgresql(given):
 
 
 def main():
-    tables = {each.__name__: each for each in (race, large, postgresql)}
+    tables = {each.__name__: each for each in (race, million, postgresql)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=tables)
     parser.add_argument("--only", nargs="+", help="only these rows")
+    parser.add_argument("--millions", type=int, default=1)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir()) / "sqlfuzzy-benchmarks")
     given = parser.parse_args()

@@ -41,7 +41,8 @@ class FirebirdDatabase(AlchemyDatabase):
         generic = super().dialect_for(engine)
         text = {kind: f"{generic.types[kind]} CHARACTER SET UTF8" for kind in ("text", "document")}
         types = {**generic.types, **text, "double": "DOUBLE PRECISION"}
-        return replace(generic, quote_text=_quote_text, types=types, max_values=100, reports_row_counts=True)
+        facts: dict[str, Any] = {"like": None, "max_values": 100, "needs_indexes": True, "reports_row_counts": True}
+        return replace(generic, quote_text=_quote_text, types=types, **facts)
 
     @classmethod
     def connect_arguments(cls, url: sa.URL) -> dict[str, object]:

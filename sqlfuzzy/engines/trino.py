@@ -1,6 +1,6 @@
 """Trino. Its driver is imported late, so that a missing one gets advice."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, cast
 
@@ -8,9 +8,9 @@ import sqlalchemy as sa
 
 from sqlfuzzy.engines.alchemy import AlchemyDatabase
 from sqlfuzzy.engines.costs import Costs
-from sqlfuzzy.engines.database import Database, Row, kind_of_type_name
+from sqlfuzzy.engines.database import Database, kind_of_type_name
 from sqlfuzzy.engines.dialect import STANDARD_TYPES, Dialect
-from sqlfuzzy.engines.render import Ident, Sql
+from sqlfuzzy.engines.render import Sql
 from sqlfuzzy.engines.urls import without_secrets
 from sqlfuzzy.model.columns import Column, Kind
 from sqlfuzzy.model.errors import DatabaseError, DataError, InputError, SqlfuzzyError
@@ -24,6 +24,7 @@ DIALECT = Dialect(
     max_columns=500,
     max_aggregates=100,
     max_values=5000,
+    max_insert_length=500_000,  # half of query.max-length's default
     max_name_length=128,
     has_create_as=True,
     creates_as_select=True,
@@ -31,8 +32,6 @@ DIALECT = Dialect(
     needs_indexes=False,
     slow_statements=True,
 )
-# Half of query.max-length's default, in characters.
-_MAX_INSERT_LENGTH = 500_000
 _KINDS: dict[str, Kind] = {
     r"(tiny|small|big)int|integer|decimal\(\d+, ?0\)": "integer",
     r"double|decimal.*": "number",
@@ -103,19 +102,6 @@ class TrinoDatabase(AlchemyDatabase):
             Column(name, kind_of_type_name(type_name, _KINDS)).zoned(type_name.endswith("with time zone"))
             for name, type_name, *_ in self._description(relation)
         ]
-
-    def insert(self, table: Ident, rows: Iterable[Row]) -> None:
-        """Splits the rows so that no statement passes Trino's limit on length."""
-        batch: list[Row] = []
-        length = 0
-        for row in rows:
-            size = len(self.render.row(row)) + len("),\n(")
-            if batch and length + size > _MAX_INSERT_LENGTH:
-                super().insert(table, batch)
-                batch, length = [], 0
-            batch.append(row)
-            length += size
-        super().insert(table, batch)
 
     def cancel_marked(self, name: str) -> None:
         """Cancels the queries that name the run's tables. Trino keeps running a killed client's for minutes."""

@@ -22,7 +22,7 @@ WEEKS_WITH_HOLIDAYS = [day + pd.Timedelta(days=int(n % 9 == 0)) for n, day in en
 SPARSE_EVENTS = random.Random(1).sample(every("D", 9000), 60)
 
 
-@pytest.mark.parametrize("options", [{"target": "y"}])
+@pytest.mark.parametrize("options", [{}, {"target": "y"}])
 @pytest.mark.parametrize(
     ("dates", "has_weekdays"),
     [

@@ -80,6 +80,14 @@ def test_replace_spares_a_view_of_the_same_shape(engine):
         run.apply("t", into="s", view=True, replace=True, **PREDICT)
 
 
+def test_a_view_can_be_replaced_after_its_table_has_grown(engine):
+    engine.only("duckdb", "sqlite", "postgresql", "mysql")
+    run = model_of(engine)
+    run.apply("t", into="s", view=True, **PREDICT)
+    engine.insert("t", [[100, 30.0, "b", None]])
+    assert run.apply("t", into="s", view=True, replace=True, **PREDICT).row_count == 61
+
+
 def test_a_failed_replacement_keeps_the_old_table(duck):
     run = model_of(duck)
     rows = run.apply("t", into="s", **PREDICT).read()

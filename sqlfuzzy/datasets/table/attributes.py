@@ -106,10 +106,10 @@ def _with_parts(attribute: Attribute, relation: Relation, selection: Selection, 
         return [attribute]
     parts = {f"{attribute.name}_{part}": part for part in _AUTOMATIC_PARTS[column.kind]}
     if column.kind != "time":
-        # Periods are cut where the outcome changes. Without an outcome, the years stand for them.
-        name, part = ("period", "date") if selection.has_outcome else ("year", "year")
-        if f"{attribute.name}_{name}" not in taken:
-            parts[f"{attribute.name}_{name}"] = part
+        # Periods are cut where the outcome changes. Without an outcome, the years stand for them, and the whole dates
+        # only tell whether weekdays mean anything.
+        longer = {"period": "date"} if selection.has_outcome else {"year": "year", "period": "date"}
+        parts |= {name: part for word, part in longer.items() if (name := f"{attribute.name}_{word}") not in taken}
     return [replace(attribute, name=name, part=part) for name, part in parts.items()]
 
 

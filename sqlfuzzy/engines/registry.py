@@ -5,9 +5,14 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-_ALIASES = {"postgres": "postgresql", "mariadb": "mysql"}
+_ALIASES = {"clickhousedb": "clickhouse", "postgres": "postgresql", "mariadb": "mysql"}
 # The engines that run in this process, with the module and the class of their connections.
 EMBEDDED = {"duckdb": ("duckdb", "DuckDBPyConnection"), "sqlite": ("sqlite3", "Connection")}
+_SPARK = [
+    ("pyspark.sql", "SparkSession"),
+    ("pyspark.sql.connect.session", "SparkSession"),
+    ("pyspark.sql", "DataFrame"),
+]
 
 
 def database_class(name: str) -> Any:
@@ -22,6 +27,13 @@ def database_class(name: str) -> Any:
 def engine_of_connection(connection: object) -> str | None:
     """Returns the name of the embedded engine whose own connection this is."""
     return next((name for name, kind in EMBEDDED.items() if is_instance(connection, *kind)), None)
+
+
+def is_spark(source: object) -> bool:
+    """Returns whether this is a URL of Spark Connect, or a session or a data frame of Spark's."""
+    if isinstance(source, str):
+        return source.startswith("sc://")
+    return any(is_instance(source, *kind) for kind in _SPARK)
 
 
 def is_instance(value: object, module: str, class_name: str) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl
 
 from sqlfuzzy.engines.embedded import Options
-from sqlfuzzy.engines.registry import EMBEDDED, engine_of_connection, is_instance
+from sqlfuzzy.engines.registry import EMBEDDED, engine_of_connection, is_instance, is_spark
 from sqlfuzzy.model.database_files import engine_of_file
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.sources.embedded import BorrowedConnection, DatabaseFile
@@ -18,7 +18,7 @@ _FILE_URL = re.compile(rf"(?:{'|'.join(EMBEDDED)})(?:\+pysqlite)?://(?:/(?P<path
 
 
 def locate(source: object, workspace: PathLike | None = None, schema: str | None = None) -> Source:
-    """Returns the source for a path, a URL, a connection, an Engine, a data frame or a list of baskets."""
+    """Returns the source for a path, a URL, a connection, an Engine, a session, a data frame or a list of baskets."""
     if isinstance(source, Source):
         if workspace is not None or schema is not None:
             raise InputError("Give schema and workspace to connect(), which has already opened this source.")
@@ -66,6 +66,10 @@ def _file(path: Path, workspace: PathLike | None, schema: str | None, options: O
 def _database(source: object, schema: str | None) -> Source | None:
     if engine := engine_of_connection(source):
         return BorrowedConnection(engine, source, schema)
+    if is_spark(source):
+        from sqlfuzzy.sources.spark import spark_source
+
+        return spark_source(source, schema)
     is_alchemy = is_instance(source, "sqlalchemy", "Engine") or is_instance(source, "sqlalchemy", "Connection")
     if isinstance(source, str) or is_alchemy:
         from sqlfuzzy.sources.alchemy import alchemy_source

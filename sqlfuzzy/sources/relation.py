@@ -44,22 +44,24 @@ def table_relation(db: Database, table: str | None) -> Relation:
         table = _only_table(db, tables)
     if names.find(table, tables) is None and "://" in table:
         raise InputError("A URL cannot name a table here: the table must be in SOURCE's own database.")
+    qualifiers: list[str] = []
     if names.find(table, tables) is None and (parts := _NAME_PART.findall(table)):
         *qualifiers, table = ("".join(part) for part in parts)
-        if qualifiers and not (schema and qualifiers == ["main"]):  # the source's main, not its workspace's
-            schema = (*schema, *qualifiers)[-2:]
+        # On a workspace's source, main is the source's own.
+        if qualifiers and not (len(schema) == 1 and qualifiers == ["main"]):
+            schema = (*schema[: max(2 - len(qualifiers), 0)], *qualifiers)[-2:]
             tables = db.tables(schema)
     found = names.find(table, tables)
     if found is None:
         raise unknown("table", table, tables, f"in {'.'.join(schema)}" if schema else "")
     name = Ident(*schema, found)
     with _blame_input(f"the table {found}"):
-        return Relation(found, db.render.spell(name), db.describe_table(name))
+        return Relation(found, db.as_users(name), db.describe_table(name))
 
 
 def query_relation(db: Database, query: str, over: Relation | None = None) -> Relation:
     """Returns the rows of the user's SELECT. It reads a file or a data frame by that one's label, or as `data`."""
-    sql = db.render("sources/query", query=Sql(query.strip().rstrip("; \n\t")), over=over)
+    sql = db.as_users(db.render("sources/query", query=Sql(query.strip().rstrip("; \n\t")), over=over))
     with _blame_input("--query"):
         db.check_user_sql(query)
         columns = db.describe(sql)
@@ -75,7 +77,7 @@ def query_relation(db: Database, query: str, over: Relation | None = None) -> Re
 
 def filtered(db: Database, relation: Relation, where: str) -> Relation:
     """Returns the rows that meet the user's condition."""
-    sql = db.render("sources/where", relation=relation.sql, condition=Sql(where))
+    sql = db.as_users(db.render("sources/where", relation=relation.sql, condition=Sql(where)))
     with _blame_input("--where"):
         db.check_user_sql(where)
         db.check(sql)

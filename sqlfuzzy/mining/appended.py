@@ -33,6 +33,38 @@ class Census(NamedTuple):
     is_unchanged: bool  # the rows up to the earlier mark
 
 
+class Tracking(NamedTuple):
+    """What lets the next refresh count only the new rows."""
+
+    census: Census
+    ledger: Ledger
+
+    def fill_ledger(self, job: Job, data: Materialized, search: Search) -> None:
+        """Runs Apriori with a lower minimum for the ledger's sake, so that the real search only reads the sums."""
+        ledger, wider = self.ledger, replace(search, min_support=MARGIN * search.min_support)
+        ledger.searched, ledger.is_widened, ledger.bound = 0, True, wider.min_support * data.size.total
+        levels = [counting(job, data, wider)]
+        counter = ledger.planner(job, data.degrees, wider.min_support, levels[0], True)
+        while levels[-1].frequent_count and levels[-1].k != job.settings.max_length:
+            try:
+                level = join_and_prune(job, data, wider, levels[-1], levels[0].frequent_count)
+            except LimitError:
+                level = None
+            if level is None:  # the real search may well keep within the limit, and then counts the rest itself
+                ledger.bound = search.min_support * data.size.total
+                break
+            job.progress(f"level {level.k}: {level.candidate_count:,} candidates")
+            checking(job, data, wider, counter, level)
+            levels.append(level)
+        ledger.searched, ledger.is_widened = len(levels), False
+        job.writer.drop(*(table for level in levels for table in (level.candidates, level.frequent)))
+
+    def progress(self, data: Materialized, search: Search, rows_at_findings: int) -> Appended:
+        """What the run stores of it."""
+        census, bound = self.census, data.size.total if search.is_guided else self.ledger.bound
+        return Appended(census.mark, census.rows, census.checksums, self.ledger.levels, bound, rows_at_findings)
+
+
 def take_census(
     db: Database, relation: Relation, spec: list[Attribute] | None, settings: Settings, earlier: Appended | None
 ) -> Census:
@@ -72,7 +104,7 @@ def take_census(
 
 def materialize(
     job: Job, relation: Relation, spec: list[Attribute] | None, census: Census, earlier: StoredRun | None
-) -> tuple[Materialized, Ledger]:
+) -> tuple[Materialized, Tracking]:
     """Returns the rows up to the census's mark, and a ledger that counts only those which an earlier run has not."""
     kind, column = kind_of(job.settings), relation.column(job.settings.appended_by or "")
     conditions = job.db.render.macros("mining/appended/conditions")
@@ -91,29 +123,8 @@ def materialize(
             job.note(f"Counting {counted(added.size.rows, f'new {data.unit}')}, on top of the stored sums.")
         else:
             job.note(f"The new rows cannot be added to the stored sums, so every {data.unit} is counted afresh.")
-        return data, Ledger(job, data, increment)
+        return data, Tracking(census, Ledger(job, data, increment))
     if earlier:
         job.note("Rows that the run had counted have changed or gone, so all are counted afresh.")
     data = kind.materialize(job, whole, spec)
-    return data, Ledger(job, data, None)
-
-
-def fill_ledger(job: Job, data: Materialized, search: Search, ledger: Ledger) -> None:
-    """Runs Apriori with a lower minimum for the ledger's sake, so that the real search only reads the sums."""
-    wider = replace(search, min_support=MARGIN * search.min_support)
-    ledger.searched, ledger.is_widened, ledger.bound = 0, True, wider.min_support * data.size.total
-    levels = [counting(job, data, wider)]
-    counter = ledger.planner(job, data.degrees, wider.min_support, levels[0], True)
-    while levels[-1].frequent_count and levels[-1].k != job.settings.max_length:
-        try:
-            level = join_and_prune(job, data, wider, levels[-1], levels[0].frequent_count)
-        except LimitError:
-            level = None
-        if level is None:  # the real search may well keep within the limit, and then counts the rest itself
-            ledger.bound = search.min_support * data.size.total
-            break
-        job.progress(f"level {level.k}: {level.candidate_count:,} candidates")
-        checking(job, data, wider, counter, level)
-        levels.append(level)
-    ledger.searched, ledger.is_widened = len(levels), False
-    job.writer.drop(*(table for level in levels for table in (level.candidates, level.frequent)))
+    return data, Tracking(census, Ledger(job, data, None))

@@ -25,6 +25,7 @@ class Earlier(NamedTuple):
     run: StoredRun
     findings: Sequence[Rule]
     census: Census | None  # of the source as it is now, with --appended-by
+    choices_stand: bool = False  # so few records were added that there is no need to choose again
 
     @property
     def rows_at_findings(self) -> int:
@@ -32,9 +33,9 @@ class Earlier(NamedTuple):
         appended = self.run.manifest.appended
         return appended.rows_at_findings if appended else self.run.manifest.rows
 
-    def choices_stand(self, data: Materialized) -> bool:
-        """Whether so few records were added that there is no need to choose again."""
-        return MANY_RECORDS <= data.size.rows < (1 + GROWTH) * self.rows_at_findings
+    def grown_to(self, rows: int) -> "Earlier":
+        """The same, once it is known that records were only added, and how many there are now."""
+        return self._replace(choices_stand=MANY_RECORDS <= rows < (1 + GROWTH) * self.rows_at_findings)
 
     def carried_over(self, manifest: Manifest) -> Manifest:
         """The new manifest, with what only the run that chose the terms knew."""

@@ -1,20 +1,17 @@
 """The rules that may become findings: short ones whose every condition counts, and that do not hold by construction."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
 from itertools import compress
 from math import sqrt
 from typing import NamedTuple
 
 from sqlfuzzy.datasets.items import is_false, worth_concluding
-from sqlfuzzy.engines.database import Layout
-from sqlfuzzy.engines.render import Ident, Sql
+from sqlfuzzy.engines.render import Sql
 from sqlfuzzy.mining.findings.significance import MAX_CONDITIONS, Variable
+from sqlfuzzy.mining.findings.twins import Store
 from sqlfuzzy.model.terms import MEAN, Item, Term
 from sqlfuzzy.store.run import StoredRun
 
-# Stores a SELECT under a label, with indexes on these columns, and returns what to read it by.
-Store = Callable[[str, Layout, Sql, Sequence[Sequence[Sql]]], Ident | Sql]
 MAX_CONTENDERS, MAX_WITHOUT_OUTCOME = 120, 80
 SPARE_VARIANTS, MAX_USES_OF_AN_ITEM = 2, 3  # for baskets
 # In standard errors of crisp items. These only spare the real tests the hopeless rules.

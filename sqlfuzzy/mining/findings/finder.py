@@ -6,7 +6,7 @@ from sqlfuzzy.datasets.dataset import SourceUnavailableError
 from sqlfuzzy.datasets.kinds import open_dataset
 from sqlfuzzy.datasets.records import PRODUCT, DegreeRecords, Records, ValueRecords
 from sqlfuzzy.mining.findings.cautions import concentrations, count_repeats
-from sqlfuzzy.mining.findings.contenders import Contender, Store, find_contenders
+from sqlfuzzy.mining.findings.contenders import Contender, find_contenders
 from sqlfuzzy.mining.findings.selection import Selection
 from sqlfuzzy.mining.findings.significance import (
     ALPHA,
@@ -16,10 +16,9 @@ from sqlfuzzy.mining.findings.significance import (
     p_value,
     possible_rules,
 )
-from sqlfuzzy.mining.findings.twins import Twins, level_items
+from sqlfuzzy.mining.findings.twins import Correlations, Store
 from sqlfuzzy.model.errors import listing
 from sqlfuzzy.model.manifest import Finding, ShortList
-from sqlfuzzy.model.terms import Item
 from sqlfuzzy.store.run import StoredRun
 
 MAX_SAMPLE = 60_000  # the records that findings are chosen on. They are tested on all
@@ -27,8 +26,8 @@ FEW_RECORDS = 100
 
 
 class Finder:
-    def __init__(self, run: StoredRun, records: Records, store: Store) -> None:
-        self.run, self.records, self.store = run, records, store
+    def __init__(self, run: StoredRun, records: Records, store: Store, correlations: Correlations) -> None:
+        self.run, self.records, self.store, self.correlations = run, records, store, correlations
         self.dataset = open_dataset(run)
         self.items = list(run.itemset(run.frequent_item_rows))
         # Other t-norms make independent columns look related, so rules are judged under product, but for means.
@@ -42,7 +41,8 @@ class Finder:
         contenders = list(dict.fromkeys([*find_contenders(self.run, self.store), *incumbents]))
         if not contenders:
             return ShortList((), (self._why_empty(None, 1.0),))
-        moments, twins = self._measure(contenders)
+        moments = self._measure(contenders)
+        twins = self.correlations.twins_among({item.o for rule in contenders for item in (*rule.left, rule.right)})
         has_outcome = self.run.settings.has_outcome
         selection = Selection(moments, twins, has_outcome=has_outcome, repeats=self.repeats)
         p_values = {rule: self._p_value(moments, rule) for rule in contenders}
@@ -78,27 +78,24 @@ class Finder:
             tuple(Finding(rule.rule, p_values[rule], cautions.get(rule)) for rule in chosen), tuple(self.notes)
         )
 
-    def _measure(self, contenders: list[Contender]) -> tuple[Moments, Twins]:
+    def _measure(self, contenders: list[Contender]) -> Moments:
         """Stores a sample's degrees in the contenders' items, and fetches the sums that every one of them needs."""
         outcome = contenders[0].right if self.run.settings.has_outcome else None
         rare = outcome if len({rule.right for rule in contenders}) == 1 and not self.run.evidence.mean else None
         sample = self.records.sample(MAX_SAMPLE, rare)
         items = list(dict.fromkeys(item for rule in contenders for item in (*rule.left, rule.right)))
-        levels: dict[int, Item] = {}
-        if not self.dataset.absence_is_a_value:  # equal baskets are no copies, and their items are no numbers
+        if not self.dataset.absence_is_a_value:  # equal baskets are no copies
             assert isinstance(self.records, ValueRecords) and isinstance(sample, ValueRecords)
-            levels = level_items(self.items, {item.o for item in items})
             self.repeats = count_repeats(self.records, sample, self.items, outcome)
         if self.repeats > 1:
             self.notes.append(
                 f"The average row is there {self.repeats:.3g} times, as after a join. Copies are no evidence."
             )
-        items += levels.values()
         table = self.store("contenders", sample.degrees_layout(items), sample.degrees(items), [])
         size = self.records.size if sample is self.records else None
         moments = Moments(DegreeRecords(self.run.db, table, sample.weighted, size), self.tnorm)
         moments.prepare([(rule.left, rule.right) for rule in contenders])
-        return moments, Twins(moments, levels)
+        return moments
 
     def _p_value(self, moments: Moments, rule: Contender) -> float:
         """Corrected for every rule of its length that the items could make, and for the choice of break points."""

@@ -3,22 +3,19 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from sqlfuzzy.datasets.kinds import open_dataset
-from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.engines.database import Layout
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.engines.scratch import read_once
+from sqlfuzzy.mining.findings.twins import Correlations, Store
 from sqlfuzzy.model.filters import RuleFilter
 from sqlfuzzy.model.manifest import ShortList
 from sqlfuzzy.model.records import Rule
 from sqlfuzzy.store.job import Job
 from sqlfuzzy.store.reading import read_rules
 from sqlfuzzy.store.run import StoredRun
-
-if TYPE_CHECKING:
-    from sqlfuzzy.mining.findings.contenders import Contender
 
 LENGTH = 10
 
@@ -46,10 +43,8 @@ def short_list(run: StoredRun, length: int = LENGTH) -> list[Rule]:
     return read_findings(run, length).rules
 
 
-def find_while_mining(
-    job: Job, run: StoredRun, data: Materialized, incumbents: Sequence["Contender"] = ()
-) -> ShortList:
-    from sqlfuzzy.mining.findings.finder import Finder
+def work_tables(job: Job) -> Store:
+    """Where findings keep their tables while a run is mined."""
 
     def store(label: str, layout: Layout, select: Sql, indexes: Sequence[Sequence[Sql]]) -> Ident:
         table, _ = job.writer.work_table(label, layout, select)
@@ -57,7 +52,7 @@ def find_while_mining(
             job.writer.index(table, columns)
         return table
 
-    return Finder(run, data.records, store).short_list(LENGTH, incumbents)
+    return store
 
 
 def _find_later(run: StoredRun, length: int) -> ShortList:
@@ -68,7 +63,7 @@ def _find_later(run: StoredRun, length: int) -> ShortList:
         return ShortList(format_1.find(run, length))
     from sqlfuzzy.mining.findings.finder import Finder
 
-    items = run.itemset(run.frequent_item_rows)
+    items = run.all_items if run.manifest.kind == "table" else run.itemset(run.frequent_item_rows)
     if not run.manifest.rule_count:
         return ShortList(())
     with ExitStack() as stack:
@@ -77,4 +72,5 @@ def _find_later(run: StoredRun, length: int) -> ShortList:
         def store(label: str, layout: Layout, select: Sql, indexes: Sequence[Sequence[Sql]]) -> Ident | Sql:
             return stack.enter_context(read_once(run.db, select))
 
-        return Finder(run, records, store).short_list(LENGTH)
+        correlations = Correlations(records, items if run.manifest.kind == "table" else [], store)
+        return Finder(run, records, store, correlations).short_list(LENGTH)

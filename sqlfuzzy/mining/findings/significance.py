@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import cache, partial
 from math import exp, log, sqrt
 from typing import NamedTuple
 
@@ -48,7 +49,8 @@ class Moments:
     """Means of products of variables. Ask for many at a time with `fetch`, as each call is a scan."""
 
     def __init__(self, records: Records, tnorm: TNorm) -> None:
-        self.records, self._tnorm = records, tnorm
+        self.records = records
+        self._degree = cache(partial(records.degree, tnorm=tnorm))
         self._macros = records.db.render.macros("datasets/powers")
         self._means: dict[tuple[tuple[Variable, ...], int], float] = {((), 1): 1.0}
         self._outcomes: dict[Item, tuple[float, float]] = {}
@@ -59,6 +61,8 @@ class Moments:
         powers = list(powers) if self.records.weighted else [1]
         keys = dict.fromkeys((_key(product), power) for product in products for power in powers)
         missing = [key for key in keys if key not in self._means]
+        if not missing:
+            return
         items = (item for product, _ in missing for variable in product for item in variable)
         expressions = [self._weighed(self._product(product), power) for product, power in missing]
         self._means.update(zip(missing, self.records.means(items, expressions), strict=True))
@@ -99,7 +103,7 @@ class Moments:
         return Test(self.covariance(left, (right,)), spread * second / squares / rows, step / rows)
 
     def _product(self, product: tuple[Variable, ...]) -> Sql:
-        factors = [self.records.degree(variable, self._tnorm) for variable in product] or [Sql("1")]
+        factors = [self._degree(variable) for variable in product] or [Sql("1")]
         if len(product) and product[0][0].side == "level":
             factors = [self._macros.centred(factor) for factor in factors]
         return self.records.db.render.join(factors, " * ")

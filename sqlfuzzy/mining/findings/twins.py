@@ -1,12 +1,19 @@
 """Finds columns of numbers that are all but the same thing, such as minutes and their charge."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
 from itertools import combinations
 from math import isfinite
 
+from sqlfuzzy.datasets.records import PRODUCT, DegreeRecords, Records
+from sqlfuzzy.engines.database import Layout
+from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.mining.findings.significance import Moments
 from sqlfuzzy.model.terms import Item, Term
 
+# Stores a SELECT under a label, with indexes on these columns, and returns what to read it by.
+Store = Callable[[str, Layout, Sql, Sequence[Sequence[Sql]]], Ident | Sql]
+MAX_SAMPLE = 5_000
 MIN_CORRELATION = 0.9
 COPY_CORRELATION = 0.995  # from which a column tells nothing that its twin does not
 _FIRST_NUMBER = 1_000_000_000  # of the items made here, which no run has
@@ -14,14 +21,33 @@ _REACH = 4  # how far a level runs beyond a column's break points, in their rang
 FEW_COLUMNS = 20  # up to which every pair is fetched at once
 
 
-def level_items(items: Iterable[Item], columns: Collection[int]) -> dict[int, Item]:
-    """For each of these columns that has ordered terms, an item whose degree is linear in the value."""
+class Correlations:
+    """The correlations of a run's columns, on a sample. The guided search and the findings share them."""
+
+    def __init__(self, records: Records, items: Iterable[Item], store: Store) -> None:
+        self._records, self._store = records, store
+        self._levels = _level_items(items)
+
+    def twins_among(self, columns: Collection[int]) -> "Twins":
+        levels = {o: level for o, level in self._levels.items() if o in columns}
+        return Twins(self._moments, levels) if len(levels) > 1 else Twins(Moments(self._records, PRODUCT), {})
+
+    @cached_property
+    def _moments(self) -> Moments:
+        sample, levels = self._records.sample(MAX_SAMPLE), list(self._levels.values())
+        if sample is not self._records:  # it is stored, since drawing it reads all the records
+            table = self._store("levels", sample.degrees_layout(levels), sample.degrees(levels), [])
+            sample = DegreeRecords(sample.db, table, sample.weighted)
+        return Moments(sample, PRODUCT)
+
+
+def _level_items(items: Iterable[Item]) -> dict[int, Item]:
+    """For each column that has ordered terms, an item whose degree is linear in the value."""
     points: dict[int, list[float]] = {}
     names = {}
     for item in items:
-        if item.o in columns:
-            points.setdefault(item.o, []).extend(x for x, _ in item.definition.points if isfinite(x))
-            names[item.o] = item.column
+        points.setdefault(item.o, []).extend(x for x, _ in item.definition.points if isfinite(x))
+        names[item.o] = item.column
     levels = {}
     for o, xs in points.items():
         if len(set(xs)) > 1:
@@ -33,7 +59,7 @@ def level_items(items: Iterable[Item], columns: Collection[int]) -> dict[int, It
 
 
 class Twins:
-    """The correlations between columns, each fetched when it is first needed."""
+    """Which of some columns are twins. Each correlation is fetched when it is first needed."""
 
     def __init__(self, moments: Moments, levels: dict[int, Item]) -> None:
         self._moments = moments
@@ -61,7 +87,7 @@ class Twins:
         return self._known[o]
 
     def likeness(self, o: int, other: int) -> float:
-        """The size of the correlation of two columns, or 0 unless they are twins."""
+        """The size of the correlation of two different columns, or 0 unless they are twins."""
         return abs(self._moments.correlation(self._levels[o], self._levels[other])) if other in self.of(o) else 0.0
 
     def original(self, o: int) -> int:

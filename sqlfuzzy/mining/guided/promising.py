@@ -5,13 +5,11 @@ from collections.abc import Mapping
 from itertools import combinations
 from math import log, sqrt
 
-from sqlfuzzy.datasets.degrees import Table
 from sqlfuzzy.datasets.items import is_false, worth_concluding
 from sqlfuzzy.datasets.materialized import Materialized
-from sqlfuzzy.datasets.records import PRODUCT, DegreeRecords
 from sqlfuzzy.engines.render import Sql
-from sqlfuzzy.mining.findings.significance import MAX_CONDITIONS, Moments
-from sqlfuzzy.mining.findings.twins import FEW_COLUMNS, Twins, level_items
+from sqlfuzzy.mining.findings.significance import MAX_CONDITIONS
+from sqlfuzzy.mining.findings.twins import FEW_COLUMNS, Correlations
 from sqlfuzzy.mining.guided.beam import BeamSearch, Lead, varied
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.store.job import Job
@@ -23,28 +21,29 @@ SAMPLE_CELLS, MIN_SAMPLE, MAX_SAMPLE = 2_500_000, 10_000, 50_000
 JOINED_ROWS, JOINS_OF_A_CELL = 6_000_000, 20  # at one level
 KEPT_BY_LENGTH = {1: 120, 2: 100, 3: 60}
 MAX_RARE_CAUSES = 20
-SAMPLE_FOR_COPIES = 5_000
 # Without an outcome.
 PAIR_ROWS, MIN_PAIR_SAMPLE, MAX_PAIRS, MAX_TRIPLES = 40_000_000, 500, 500, 200
 PARTNERS = 8  # of an item
 
 
-def promising_itemsets(job: Job, data: Materialized, min_support: float) -> set[Itemset]:
+def promising_itemsets(job: Job, data: Materialized, correlations: Correlations, min_support: float) -> set[Itemset]:
     """The itemsets that should hold the best rules."""
     supports = data.supports(min_support)
     if not job.settings.has_outcome:
         return _associations(job, data, supports)
-    leads, outcomes = _leads(job, data, supports)
+    leads, outcomes = _leads(job, data, correlations, supports)
     kept = (
         lead for n, count in KEPT_BY_LENGTH.items() for lead in varied((x for x in leads if len(x.items) == n), count)
     )
     return {itemset for lead in kept for itemset in _itemsets(lead, outcomes, supports)}
 
 
-def rare_causes(job: Job, data: Materialized, floor: float, min_support: float) -> set[Itemset]:
+def rare_causes(
+    job: Job, data: Materialized, correlations: Correlations, floor: float, min_support: float
+) -> set[Itemset]:
     """The itemsets of clear rules that an exhaustive search with this minimum support would miss."""
     supports = data.supports(floor)
-    leads, outcomes = _leads(job, data, supports)
+    leads, outcomes = _leads(job, data, correlations, supports)
 
     def is_rare_and_clear(lead: Lead) -> bool:
         share = 1.0 if data.mean_item else lead.mean if lead.score > 0 else 1 - lead.mean
@@ -56,7 +55,9 @@ def rare_causes(job: Job, data: Materialized, floor: float, min_support: float) 
     return {itemset for lead in kept for itemset in _itemsets(lead, outcomes, supports)}
 
 
-def _leads(job: Job, data: Materialized, supports: Mapping[Item, float]) -> tuple[list[Lead], list[Item]]:
+def _leads(
+    job: Job, data: Materialized, correlations: Correlations, supports: Mapping[Item, float]
+) -> tuple[list[Lead], list[Item]]:
     """The antecedents that move an outcome, and the outcomes."""
     conditions = [item for item in supports if item.side == "antecedent"]
     terms = {item: support for item, support in supports.items() if item.side == "consequent"}
@@ -69,7 +70,7 @@ def _leads(job: Job, data: Materialized, supports: Mapping[Item, float]) -> tupl
     depth = min(MAX_CONDITIONS, (job.settings.max_length or MAX_CONDITIONS + 1) - 1)
     if not conditions or not outcomes or not depth:
         return [], outcomes
-    conditions = _without_copies(job, data, conditions)
+    conditions = _without_copies(correlations, conditions)
     max_rows = int(min(max(SAMPLE_CELLS / data.width, MIN_SAMPLE), MAX_SAMPLE))
     cells = data.cells(conditions, outcomes, max_rows, None if data.mean_item else outcomes[-1])
     search = BeamSearch(job, cells, conditions, min(JOINED_ROWS, JOINS_OF_A_CELL * cells.cell_count))
@@ -78,17 +79,12 @@ def _leads(job: Job, data: Materialized, supports: Mapping[Item, float]) -> tupl
     return leads, outcomes
 
 
-def _without_copies(job: Job, data: Materialized, items: list[Item]) -> list[Item]:
+def _without_copies(correlations: Correlations, items: list[Item]) -> list[Item]:
     """Leaves out columns that copy another, as minutes and their charge do."""
     ordered = dict.fromkeys(item.o for item in items if not item.definition.is_crisp)
     if len(ordered) > FEW_COLUMNS:  # then only those that are known to bear on the outcome
         ordered = dict.fromkeys(item.o for item in items if item.definition.fitted)
-    levels = level_items(items, list(ordered)[:FEW_COLUMNS]) if isinstance(data.degrees, Table) else {}
-    if len(levels) < 2:
-        return items
-    sample, stored = data.records.sample(SAMPLE_FOR_COPIES), list(levels.values())
-    table, _ = job.writer.work_table("levels", sample.degrees_layout(stored), sample.degrees(stored))
-    twins = Twins(Moments(DegreeRecords(job.db, table, sample.weighted), PRODUCT), levels)
+    twins = correlations.twins_among(list(ordered)[:FEW_COLUMNS])
     return [item for item in items if twins.original(item.o) == item.o]
 
 

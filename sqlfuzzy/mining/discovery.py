@@ -1,0 +1,100 @@
+"""Finds a run's itemsets and rules: by Apriori, by the guided search, or by both."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from sqlfuzzy.counting.level import Level
+from sqlfuzzy.counting.planner import MakePlanner, Planner
+from sqlfuzzy.datasets.materialized import Materialized
+from sqlfuzzy.mining.apriori import find_frequent_itemsets
+from sqlfuzzy.mining.findings.twins import Correlations
+from sqlfuzzy.mining.publish import weigh_evidence
+from sqlfuzzy.mining.recount import find_mean_rules, with_sample_sizes
+from sqlfuzzy.mining.rules import Itemsets, Rules, find_rules, number_itemsets, number_rules
+from sqlfuzzy.mining.search import Search, for_counting
+from sqlfuzzy.mining.top import keep_top
+from sqlfuzzy.model.manifest import Evidence
+from sqlfuzzy.model.terms import Item
+from sqlfuzzy.model.text import counted
+from sqlfuzzy.store.job import Job
+
+if TYPE_CHECKING:
+    from sqlfuzzy.mining.appended import Tracking
+    from sqlfuzzy.mining.earlier import Earlier
+
+
+class Discovered(NamedTuple):
+    levels: list[Level]
+    itemsets: Itemsets
+    rules: Rules
+    evidence: Evidence
+
+
+@dataclass
+class Discovery:
+    """One search of the data. `tracking` is for --appended-by, and `earlier` is the run that is being refreshed."""
+
+    job: Job
+    data: Materialized
+    search: Search
+    correlations: Correlations
+    tracking: "Tracking | None"
+    earlier: "Earlier | None"
+
+    def run(self) -> Discovered:
+        """Finds the itemsets and the rules. --top may have to do so again, with a lower support."""
+        job, data, search = self.job, self.data, self.search
+        while True:
+            levels = self._levels()
+            itemsets = number_itemsets(job, data, search, levels)
+            evidence = weigh_evidence(job, data, search, levels)
+            if data.mean_item:
+                rules = find_mean_rules(job, data, levels, itemsets)
+            else:
+                rules = find_rules(job, data, search, itemsets)
+            if evidence.by_rule:
+                rules = with_sample_sizes(job, data, levels, itemsets, rules)
+            lower_support = None
+            if job.settings.top:
+                rules, lower_support = keep_top(job, data, search, evidence, rules)
+            if lower_support is None:
+                return Discovered(levels, itemsets, number_rules(job, rules, evidence), evidence)
+            job.note(f"Searching again for the top {job.settings.top:,}, with support at least {lower_support:.4g}.")
+            job.writer.drop(itemsets.keys, *(table for level in levels for table in (level.candidates, level.frequent)))
+            search.min_support = lower_support
+
+    def _levels(self) -> list[Level]:
+        """Ck and Fk: from Apriori for as long as the search is exhaustive, and then of the promising itemsets."""
+        job, data, search, tracking = for_counting(self.job), self.data, self.search, self.tracking
+        make_planner: MakePlanner = tracking.ledger.planner if tracking else Planner
+        if tracking and not search.is_guided:
+            tracking.fill_ledger(job, data, search)
+        levels = find_frequent_itemsets(job, data, search, make_planner)
+        # A rule that is too rare for the default support needs some records more than the floor to be clear.
+        may_miss_rare_causes = (
+            search.is_free and self.job.settings.has_outcome and search.min_support > 2 * search.floor
+        )
+        if not search.is_guided and not may_miss_rare_causes:
+            return levels
+        from sqlfuzzy.mining.guided.levels import add_itemsets
+
+        with job.db.step("guided search"):
+            itemsets = self._promising()
+        added = add_itemsets(job, data, levels, itemsets, search.min_support, search.floor, make_planner)
+        if added and not search.is_guided:
+            self.job.note(
+                f"The run also has {counted(added, 'itemset')} below that minimum, for rare causes that stand out."
+            )
+        return levels
+
+    def _promising(self) -> set[frozenset[Item]]:
+        from sqlfuzzy.mining.guided.promising import promising_itemsets, rare_causes
+
+        job, data, search, earlier = self.job, self.data, self.search, self.earlier
+        if earlier and earlier.choices_stand and search.is_guided == (earlier.run.manifest.search == "guided"):
+            itemsets = earlier.guided_itemsets(data)
+        elif search.is_guided:
+            itemsets = promising_itemsets(job, data, self.correlations, search.floor)
+        else:
+            itemsets = rare_causes(job, data, self.correlations, search.floor, search.min_support)
+        return itemsets | earlier.finding_itemsets(data, search.floor) if earlier else itemsets

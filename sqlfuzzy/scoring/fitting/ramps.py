@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlfuzzy.datasets.degrees import Table
 from sqlfuzzy.datasets.records import ValueRecords
-from sqlfuzzy.datasets.table.suggestion.codes import MAX_SPECIAL_CODES, are_codes, special_codes
+from sqlfuzzy.datasets.table.suggestion.codes import MAX_SPECIAL_CODES, are_codes, without_codes
 from sqlfuzzy.datasets.table.suggestion.shapes import Edges, curves, interval, roundest
 from sqlfuzzy.datasets.table.suggestion.statistics import FEW_INTEGERS, Distribution, Outcomes
 from sqlfuzzy.model.terms import Attribute, Item, as_text
@@ -78,12 +78,7 @@ class Ramps:
         yield from (self._item(other) for other in others if other.low < other.high and other != ramp)
 
     def _add_column(self, o: int, name: str, found: Distribution) -> None:
-        lowest, highest = special_codes(found)
-        amounts = found.without_ends(lowest, highest)
-        edges = Edges(
-            (found.values[lowest - 1], amounts.values[0]) if lowest else None,
-            (amounts.values[-1], found.values[-highest]) if highest else None,
-        )
+        amounts, edges = without_codes(found)
         at_shares = _at_shares(amounts)
         knots = sorted({*at_shares, *_at_shares(_without_spikes(amounts))})
         rounded = dict(zip(knots, _rounded(knots, amounts), strict=True))

@@ -56,6 +56,7 @@ class TermChooser:
         self.snapshot, self.db, self.note = snapshot, snapshot.db, note
         self.attributes = dict(enumerate(snapshot.attributes, 1))  # by their numbers in the snapshot
         self.categories: dict[tuple[str, str], Category] = {}  # those found, by column and term
+        self.sketches: dict[str, Distribution] = {}  # of the automatic columns of numbers, by name
         self._choices: dict[int, Choice] = {}  # of the automatic attributes
         self._row_counts: dict[int, int] = {}  # how many rows of each of those have a value
 
@@ -165,7 +166,7 @@ class TermChooser:
             choice = for_numbers(attribute, found, rows, self.snapshot.selection, outcomes)
             if choice.are_codes:  # it stays automatic, and is judged by its values as text is
                 continue
-            self._row_counts[o] = found.row_count
+            self._row_counts[o], self.sketches[attribute.name] = found.row_count, found
             attribute = self._take(o, choice)
             if attribute.mode == "categories" and column.written and column.kind != "integer":
                 self.attributes[o] = replace(

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 from math import sqrt
 
+from sqlfuzzy.datasets.table.suggestion.shapes import Edges
 from sqlfuzzy.datasets.table.suggestion.statistics import EXACT_ENDS, Distribution, Outcomes
 from sqlfuzzy.model.terms import MAX_EXACT_INTEGER
 
@@ -78,13 +79,17 @@ def _neighbours_are_unrelated(found: Distribution, outcomes: Outcomes) -> bool:
     return False
 
 
-def special_codes(found: Distribution) -> tuple[int, int]:
-    """How many of the lowest and of the highest values are codes such as -9999, which are no amounts."""
+def without_codes(found: Distribution) -> tuple[Distribution, Edges]:
+    """The sketch without any codes at its ends, such as -9999, which are no amounts; and where those begin."""
     if found.distinct < 4:
-        return 0, 0
+        return found, Edges()
     lowest = _codes_at_start(found.values, found.shares, found.row_count)
     highest = _codes_at_start(found.values[lowest:][::-1], found.shares[lowest:][::-1], found.row_count)
-    return lowest, highest
+    amounts = found.without_ends(lowest, highest)
+    return amounts, Edges(
+        (found.values[lowest - 1], amounts.values[0]) if lowest else None,
+        (amounts.values[-1], found.values[-highest]) if highest else None,
+    )
 
 
 def _codes_at_start(values: list[float], shares: list[float], row_count: int) -> int:

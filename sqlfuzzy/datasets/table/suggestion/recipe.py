@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from sqlfuzzy.datasets.degrees import Rows
-from sqlfuzzy.datasets.table.suggestion.codes import ENOUGH_ROWS, ROWS_TO_A_VALUE, are_codes, special_codes, words_of
+from sqlfuzzy.datasets.table.suggestion.codes import ENOUGH_ROWS, ROWS_TO_A_VALUE, are_codes, without_codes, words_of
 from sqlfuzzy.datasets.table.suggestion.cuts import Style, fitted_terms
 from sqlfuzzy.datasets.table.suggestion.shapes import Edges, percentiles, plain, roundest, terms_at
 from sqlfuzzy.datasets.table.suggestion.statistics import (
@@ -77,12 +77,7 @@ def for_numbers(
         periods = fitted_terms(found, outcomes, "date", [], Edges())
         return Choice(tuple(periods), skipped=None if periods else "the outcome does not change with it")
 
-    lowest, highest = special_codes(found)
-    amounts = found.without_ends(lowest, highest)
-    edges = Edges(
-        (found.values[lowest - 1], amounts.values[0]) if lowest else None,
-        (amounts.values[-1], found.values[-highest]) if highest else None,
-    )
+    amounts, edges = without_codes(found)
     name = attribute.part or words_of(attribute.source)
     style = _style(name, amounts, selection)
     if found.distinct <= (FEW_INTEGERS if found.whole else FEW_NUMBERS):
@@ -103,7 +98,8 @@ def for_numbers(
 
     terms, points = _usual_terms(amounts, edges, selection)
     terms += fitted_terms(amounts, outcomes, style, points, edges)
-    below, above = found.values[:lowest], found.values[len(found.values) - highest :]
+    below = [value for value in found.values if value < amounts.values[0]]
+    above = [value for value in found.values if value > amounts.values[-1]]
     return Choice((*(category(plain(code)) for code in below), *terms, *(category(plain(code)) for code in above)))
 
 

@@ -7,6 +7,7 @@ from math import log
 from typing import NamedTuple
 
 from sqlfuzzy.datasets.table.materialize import degree_columns
+from sqlfuzzy.engines.dialect import Dialect
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model.manifest import Model
 from sqlfuzzy.model.records import Rule
@@ -27,7 +28,7 @@ class Predictor:
 
     def __init__(self, run: StoredRun, model: Model, rules: Sequence[Rule]) -> None:
         self.run, self.model, self.rules = run, model, rules
-        self.probabilities = probability_columns(model, run.db.dialect.max_name_length)
+        self.probabilities = probability_columns(model, run.db.dialect)
 
     @property
     def layout(self) -> dict[str, str]:
@@ -67,19 +68,20 @@ def _pushes(model: Model, weights: Sequence[float]) -> Sequence[float]:
     return [weights[0], -weights[0]] if len(weights) == 1 else weights
 
 
-def probability_columns(model: Model, max_bytes: int) -> dict[str, Share]:
+def probability_columns(model: Model, dialect: Dialect) -> dict[str, Share]:
     """The name of each term's column of probabilities."""
     terms = [
         (term, Share(place, share)) for place, each in enumerate(model.classes, 1) for term, share in each.terms.items()
     ]
-    columns, taken = {}, set()
+    columns, taken, max_bytes = {}, set(), dialect.max_name_length
     for number, (term, share) in enumerate(terms[:MAX_PROBABILITY_COLUMNS], 1):
         name = f"probability_{term}"
         # Engines cut long names, ignore case and accents, and refuse some characters.
         folded = "".join(
             each for each in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(each)
         )
-        if len(name.encode()) > max_bytes or folded in taken or not re.fullmatch(r"[ -~\u00a1-\uffff]*\S", name):
+        is_refused = set(name) & set(dialect.refused_in_names) or not re.fullmatch(r"[ -~\u00a1-\uffff]*\S", name)
+        if len(name.encode()) > max_bytes or folded in taken or is_refused:
             name = f"{re.sub(r'[^A-Za-z0-9]+', '_', name)[: max_bytes - 6]}__{number}"
         taken.add(folded)
         columns[name] = share

@@ -114,6 +114,10 @@ class Database(ABC):
         """Returns the user's tables and views that need no schema before their names."""
         return self.tables(self.source_schema)
 
+    def unqualified_tables(self) -> list[str]:
+        """Returns those of `visible_tables` that are in no schema, as a session's temporary views may be."""
+        return []
+
     def describe_table(self, table: Ident) -> list[Column]:
         return self.describe(self.render.spell(table))
 
@@ -248,6 +252,10 @@ class Database(ABC):
     def create_source_view(self, name: Ident, select: Sql) -> list[Sql]:
         """Returns the statements that create a view for only those who may read its source."""
         return [self.render.sql.create_invoker_view(name, select)]
+
+    def can_view(self, spare: Ident, select: Sql) -> bool:
+        """Returns whether a lasting view may have this SELECT. The engine may try one under the spare name."""
+        return True
 
     def revoke_default_grants(self, name: Ident) -> list[Sql]:
         """Returns the statements that take from a new table or view the grants that it was given by default."""

@@ -69,7 +69,7 @@ class Dialect:
     indexes_text: bool = False  # joins on text need one too, and it takes text of any length
     slow_statements: bool = False  # starting one takes longer than counting a small table
     nests_with: bool = True  # a subquery, or the SELECT of an INSERT, may start with WITH
-    has_lists: bool = False  # DuckDB's list functions
+    has_lists: bool = False  # its overrides have the macros for lists as values, as DuckDB's do
     needs_statistics: bool = False  # its planner knows nothing of a new table
     underflow_raises: bool = False
     reports_row_counts: bool = True  # its driver says how many rows an INSERT wrote

@@ -58,7 +58,8 @@ class RunWriter:
 
     def ident(self, suffix: str) -> Ident:
         """Returns the name of an object of the run, until the run is whole."""
-        return Ident(*(self.db.scratch() or self.db.schema), f"{self.prefix}_{suffix}")
+        scratch = self.db.scratch()
+        return Ident(*(self.db.schema if scratch is None else scratch), f"{self.prefix}_{suffix}")
 
     def table(self, suffix: str, layout: Layout) -> Ident:
         """Creates an empty table of the run."""
@@ -86,7 +87,8 @@ class RunWriter:
         Where a view would stop the user from changing their table, it is only logged, unless they ask to keep it.
         """
         dialect = self.db.dialect
-        if dialect.has_views and (keep or not dialect.views_block_changes):
+        is_wanted = dialect.has_views and (keep or not dialect.views_block_changes)
+        if is_wanted and self.db.can_view(self.db.ident(f"{self.prefix}_v_trial"), select):
             self._add(_Object(suffix, view=select, reads_source=True))
         self.db.log_ahead(self.db.create_source_view(self._real(suffix), select)[0])
 
@@ -101,7 +103,7 @@ class RunWriter:
         """Creates a private table that is gone when the run ends, and returns it and its number of rows."""
         db = self.db
         label = f"{label}_{self._next()}"
-        if scratch := db.scratch():
+        if (scratch := db.scratch()) is not None:
             name = Ident(*scratch, f"{label}_{self._run_id}")
         else:
             max_length = db.dialect.max_name_length - len(self.prefix) - 1
@@ -157,14 +159,24 @@ class RunWriter:
     def finish(self, manifest: Manifest) -> Entry:
         """Drops the work tables, gives the other objects their real names, and logs the run as finished."""
         with self.db.step(None):
-            if not self.db.scratch():
+            if self.db.scratch() is None:
                 self.drop(*[name for name, item in self._objects.items() if item.suffix is None])
             kept = sorted(self._objects.items(), key=lambda pair: pair[1].view is not None)
             if self._replace and not self.db.dialect.rolls_back_ddl:
                 self._try_views([(name, item.view) for name, item in kept if item.view])
+            if self.db.scratch() is not None and not self.db.dialect.rolls_back_ddl:
+                kept = self._copy_out(kept)
             moves = [self._move(name, item, item.suffix) for name, item in kept if item.suffix]
             details = json.loads(json.dumps(manifest.to_json()), object_hook=self._renamed)
             return swap_in(self.catalog, self.entry, moves, details)
+
+    def _copy_out(self, objects: list[tuple[Ident, _Object]]) -> list[tuple[Ident, _Object]]:
+        """Copies the run's tables from scratch space to their staging names, where a swap finds them after a crash."""
+        db = self.db
+        copies = {name: db.ident(name.parts[-1]) for name, item in objects if item.suffix and item.view is None}
+        rows = {copy: db.render("engines/statements/all_rows", relation=name) for name, copy in copies.items()}
+        db.execute_all([db.render("engines/statements/create_as", name=copy, select=rows[copy]) for copy in rows])
+        return [(copies.get(name, name), item) for name, item in objects]
 
     def _renamed(self, values: dict[str, Any]) -> dict[str, Any]:
         mentions = {key: value for key, value in values.items() if isinstance(value, str) and self.prefix in value}
@@ -187,7 +199,7 @@ class RunWriter:
                 move = move._replace(in_place=str(db.render.sql.replace_view(name, select)))
             return move
         rows = db.render("engines/statements/all_rows", relation=staged)
-        if db.dialect.renames_tables and not db.scratch():
+        if db.dialect.renames_tables and staged.parts[:-1] != db.scratch():
             statements = [db.render.sql.rename(staged, name, is_view=False)]
         elif item.layout is None or db.dialect.creates_as_select:
             statements = [db.render("engines/statements/create_as", name=name, select=rows)]
@@ -225,7 +237,7 @@ class RunWriter:
         failure = sys.exception()
         entry = vars(self).get("entry")  # without claiming one
         with suppress(SqlfuzzyError), self.db.step(None):
-            if scratch := self.db.scratch():
+            if (scratch := self.db.scratch()) is not None:
                 for table in self.db.tables(scratch):
                     if self._run_id in table:
                         self.db.run("engines/statements/drop", name=Ident(*scratch, table), is_view=False)
@@ -258,5 +270,5 @@ class ScratchWriter(RunWriter):
     def __init__(self, db: Database) -> None:
         super().__init__(db, None, replace=False, data_file=None)
         self._name = f"scratch_{self._run_id}"
-        if db.scratch():
+        if db.scratch() is not None:
             self.entry = Entry(self._run_id, self._name, serial=0)

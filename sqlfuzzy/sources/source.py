@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 
 from sqlfuzzy.engines.database import Database
 from sqlfuzzy.model.errors import InputError
+from sqlfuzzy.model.manifest import Manifest
 from sqlfuzzy.model.settings import Selection
 from sqlfuzzy.model.terms import Attribute
 from sqlfuzzy.sources.relation import Relation, filtered, query_relation, table_relation
@@ -45,6 +46,9 @@ class Source(ABC):
 
     def choose_columns(self, selection: Selection, spec: Sequence[Attribute] | None) -> None:  # noqa: B027
         """Tells a source that copies its rows which columns the next relation needs."""
+
+    def work_on(self, run: Manifest | None, *further: str | None) -> None:  # noqa: B027
+        """Tells such a source which run a command is about, and any further columns or conditions that it reads."""
 
     def keep(self) -> None:
         """Notes that a run is whole, so that a new workspace stays whatever fails next."""

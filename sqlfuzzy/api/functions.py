@@ -14,7 +14,6 @@ from sqlfuzzy.model.records import Results
 from sqlfuzzy.model.settings import Selection, Settings
 from sqlfuzzy.model.spec import Spec, read_spec
 from sqlfuzzy.model.terms import Attribute
-from sqlfuzzy.scoring.findings import weigh_findings
 from sqlfuzzy.sources.locate import locate
 from sqlfuzzy.sources.source import PathLike, Source, Uses
 from sqlfuzzy.store.catalog import Catalog
@@ -76,6 +75,11 @@ def mine(given: _Mine) -> Run:
     attributes = None if given.spec is None else read_spec(given.spec)
     located = locate(given.source, given.workspace, given.schema)
     settings = with_basket_lines(located, given.only(Settings), given.spec is not None)
+    weigh: pipeline.Weigh | None = None
+    if settings.has_outcome:
+        from sqlfuzzy.scoring.findings import weigh_findings
+
+        weigh = weigh_findings
 
     def work() -> Run:
         with located.open(write=True, create=True) as db:
@@ -89,7 +93,7 @@ def mine(given: _Mine) -> Run:
                 Job(db, writer, settings, given.reporter, given.defer_short_list, given.table),
                 relation,
                 attributes,
-                weigh=weigh_findings,
+                weigh=weigh,
             )
             located.keep()
             return Run(located, entry)

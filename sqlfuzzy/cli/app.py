@@ -29,7 +29,7 @@ class _LazyGroup(click.Group):
 
 def _groups() -> Iterator[click.Group]:
     """The commands of each module, which is imported when its turn comes."""
-    for module in ("commands", "scoring", "changes", "selftest"):
+    for module in ("mining", "commands", "scoring", "changes", "selftest"):
         yield import_module(f"sqlfuzzy.cli.{module}").commands
 
 

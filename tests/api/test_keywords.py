@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import io
+import pydoc
 import re
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from checks import FIXTURES
 
 import sqlfuzzy
 from sqlfuzzy.api.functions import MINER_MODULES
-from sqlfuzzy.cli.commands import commands
+from sqlfuzzy.cli.app import command
 from sqlfuzzy.engines.duckdb import DuckDatabase
 from sqlfuzzy.model.spec import read_spec
 
@@ -74,9 +75,9 @@ def test_none_one_text_and_numpy_values_are_accepted():
     assert [term.arguments for term in attribute.terms] == [(1.5, 2), (2**70 + 1,)]
 
 
-@pytest.mark.parametrize("name", commands.commands)
+@pytest.mark.parametrize("name", command.list_commands(None))
 def test_a_repeated_option_is_refused(cli, name):
-    options = [each for each in commands.commands[name].params if isinstance(each, click.Option)]
+    options = [each for each in command.get_command(None, name).params if isinstance(each, click.Option)]
     single = [each for each in options if not (each.multiple or each.is_flag)]
     assert single
     for option in single:
@@ -117,8 +118,18 @@ def test_the_modules_that_load_while_connecting_exist(name):
     assert importlib.import_module(name).__name__ == name
 
 
-def test_no_terminal_no_rich():
+def test_mine_loads_nothing_of_the_other_commands():
     script = "import sys; from sqlfuzzy.cli.app import exit_status as run; run(sys.argv[1:]); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", script, "mine", PAPER], capture_output=True, text=True, check=True)
-    assert "sqlfuzzy.report.progress" in done.stdout.split()
-    assert "rich" not in done.stdout.split()
+    loaded = done.stdout.splitlines()[-1].split()
+    others = "^(rich|numpy|sqlalchemy)$|^sqlfuzzy.*(changes|fitting|scoring|analysis|explorer|selftest|commands)"
+    assert "sqlfuzzy.report.progress" in loaded
+    # The signature of Run.apply needs its options.
+    assert [name for name in loaded if re.search(others, name)] == ["sqlfuzzy.scoring", "sqlfuzzy.scoring.options"]
+
+
+def test_editors_see_the_names_that_are_exported():
+    imports = re.findall(r"from (sqlfuzzy\S+) import (\w+) as", Path(sqlfuzzy.__file__).read_text())
+    assert sorted(name for _, name in imports) == sqlfuzzy.__all__
+    assert all(getattr(importlib.import_module(module), name) is PUBLIC[name] for module, name in imports)
+    assert "mine(source: object, table: str | None = None, *, query" in pydoc.plain(pydoc.render_doc(sqlfuzzy))

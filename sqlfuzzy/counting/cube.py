@@ -100,17 +100,8 @@ class Cube(MultiLevelPlan):
         """Returns the INSERT that adds these moments to the cube."""
         crisp = sum(column.mask for column in self.crisp)
         masks = [sum(slot.mask for slot in moment) + (crisp if len(moment) < depth else 0) for moment in moments]
-        # A moment merges its two halves, which many others share. Each half of several slots gets a name.
         shared: dict[tuple[Sql, ...], Sql] = {}
-
-        def operand(half: Moment) -> Sql:
-            names = tuple(slot.name for slot in half)
-            return names[0] if len(names) == 1 else shared.setdefault(names, numbered("p", [len(shared)])[0])
-
-        operands = []
-        for moment in moments:
-            middle = ceil(len(moment) / 2)
-            operands.append([operand(half) for half in (moment[:middle], moment[middle:]) if half])
+        operands = [self._operands(moment, shared) for moment in moments]
         return self.task.db.render(
             "counting/cube/moments",
             form=self.task.form,
@@ -125,6 +116,18 @@ class Cube(MultiLevelPlan):
             masks=masks,
             mask=reduce(or_, masks),
         )
+
+    def _operands(self, moment: Moment, shared: dict[tuple[Sql, ...], Sql]) -> list[Sql]:
+        """Returns what a moment merges: its two halves, which many others share. Those get their names in `shared`."""
+        db, names = self.task.db, tuple(slot.name for slot in moment)
+        if db.dialect.needs_indexes and not hasattr(db.render.sql, "barrier"):
+            return list(names)  # it would work a half out again wherever it is used
+        middle = ceil(len(names) / 2)
+        return [
+            half[0] if len(half) == 1 else shared.setdefault(half, numbered("p", [len(shared)])[0])
+            for half in (names[:middle], names[middle:])
+            if half
+        ]
 
     def _batched(self, depth: int) -> list[Batch]:
         """Returns the cheaper of the moments in several batches and all of them in one."""

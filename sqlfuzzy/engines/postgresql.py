@@ -1,6 +1,7 @@
 """PostgreSQL."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, cast
@@ -102,6 +103,18 @@ class PostgresqlDatabase(AlchemyDatabase):
             for statement in hiding:
                 self._execute(statement)
         return row_count
+
+    def execute_all(self, statements: Sequence[Sql]) -> list[int]:
+        """Runs the SELECT of each INSERT as a CREATE TABLE AS, since an INSERT gets no parallel workers."""
+        counts = []
+        for statement in statements:
+            head, _, select = statement.partition("\n")
+            part = self.ident(f"sqlfuzzy_{os.urandom(8).hex()}")
+            with self._transaction():  # so the table is never there for anyone else, even after a crash
+                counts.append(self.execute(self.render.sql.create_work(part, {}, select)))
+                self._execute(head + Sql("\n") + self.render("engines/statements/all_rows", relation=part))
+                self._execute(self.render("engines/statements/drop", name=part, is_view=False))
+        return counts
 
     def create_source_view(self, name: Ident, select: Sql) -> list[Sql]:
         if (self.connection.dialect.server_version_info or ()) >= _FIRST_WITH_INVOKER_VIEWS:

@@ -65,11 +65,8 @@ class Bitmaps(BasketPlan):
         return self.counts_bits and not self.holdings.fuzzy and not self.holdings.weighted
 
     def cost(self, k: int, candidates: float) -> float:
-        task = self.task
-        planning = 0 if task.db.dialect.needs_indexes else PLANNING
-        building = self.holdings.basket_count * task.occurrences()[0] * BUILDING_A_LINE
-        reading = candidates * k * self._words * READING_A_WORD * task.costs.bit_count_factor
-        return (planning + building + reading) * task.costs.merged
+        building = self.holdings.basket_count * self.task.occurrences()[0] * BUILDING_A_LINE
+        return building * self.task.costs.merged + reading_cost(self.task, k, candidates)
 
     def fits(self, level: Level) -> bool:
         self._measure(level)
@@ -122,6 +119,13 @@ class Bitmaps(BasketPlan):
         table, _ = self.task.writer.work_table("bitmaps", layout, select)
         self.task.writer.index(table, [Sql("slot")])
         return table
+
+
+def reading_cost(task: BasketTask, k: int, candidates: float) -> float:
+    """Estimates the seconds of a level, once the bitmaps are built."""
+    planning = 0 if task.db.dialect.needs_indexes else PLANNING
+    words = candidates * k * (task.holdings.basket_count / BITS + 1)
+    return (planning + words * READING_A_WORD * task.costs.bit_count_factor) * task.costs.merged
 
 
 def crisp_table_cost(task: TableTask) -> float:

@@ -1,12 +1,11 @@
 """Forecasts how many candidates the coming levels will have, from the supports of single items."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from sqlfuzzy.counting.level import Level
-from sqlfuzzy.counting.task import TableTask
+from sqlfuzzy.counting.task import BasketTask, TableTask
 from sqlfuzzy.datasets.degrees import Table
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.store.job import Job
@@ -17,13 +16,18 @@ STEPS = 20
 CRISP_SUPPORT_POWER = 0.93  # as `Form.support_power`, for a crisp item
 
 
-def coming_candidates(task: TableTask, level: Level) -> list[float]:
-    """Returns the number of candidates of this level, and forecasts for the next few if the search is exhaustive."""
-    counts = [float(level.candidate_count)]
+def coming_candidates(task: TableTask | BasketTask, k: int, candidates: float) -> list[float]:
+    """Returns the number of candidates of level k, and forecasts for the next few if the search is exhaustive."""
+    counts = [float(candidates)]
     if task.exhaustive:
-        expected = forecast(task, min(level.k + LOOK_AHEAD, task.max_length))[level.k :]
+        longest = min(k + LOOK_AHEAD, task.max_length)
+        if isinstance(task, TableTask):
+            expected = forecast(task, longest)[k:]
+        else:
+            columns = [[_rarity(support) * CRISP_SUPPORT_POWER for support in each] for each in task.supports]
+            expected = _candidates(columns, task.min_support, longest)[k:]
         # Related columns give more candidates than the forecast, so scale it by its error at this level.
-        counts += [n * level.candidate_count / expected[0] for n in expected[1:] if n and expected[0]]
+        counts += [n * candidates / expected[0] for n in expected[1:] if n and expected[0]]
     return counts
 
 
@@ -35,24 +39,31 @@ def expected_candidates(job: Job, table: Table, min_support: float) -> float:
 
 def forecast(task: TableTask, longest: int) -> list[float]:
     """Returns the number of candidates of each length from 0 to `longest`, were the columns independent."""
-    counts = _candidates(task, task.items, longest)
+    counts = _candidates(_rarities(task, task.items), task.min_support, longest)
     antecedents = [item for item in task.items if item.side == "antecedent"]
     if antecedents and longest == task.job.settings.max_length:
         # The last level leaves out the itemsets that can conclude nothing. With a target, that is most of them.
-        counts[longest] -= _candidates(task, antecedents, longest)[longest]
+        counts[longest] -= _candidates(_rarities(task, antecedents), task.min_support, longest)[longest]
     return counts
 
 
-def _candidates(task: TableTask, items: Iterable[Item], longest: int) -> list[float]:
-    """Counts, for each length, the itemsets of these items whose average subset is frequent."""
-    step = max(_rarity(task.min_support), 1e-9) / STEPS
+def _rarities(task: TableTask, items: Iterable[Item]) -> list[list[float]]:
+    """Returns, for each column, what each of its items adds to an itemset's rarity."""
+
+    def rarity(item: Item) -> float:
+        power = CRISP_SUPPORT_POWER if item.definition.is_crisp else task.form.support_power
+        return _rarity(task.support(item)) * power
+
+    return [list(map(rarity, of_column)) for _, of_column in groupby(items, lambda item: item.o)]
+
+
+def _candidates(columns: Iterable[Sequence[float]], min_support: float, longest: int) -> list[float]:
+    """Counts, for each length, the itemsets whose average subset is frequent. A column has its items' rarities."""
+    step = max(_rarity(min_support), 1e-9) / STEPS
     # For each length, the number of itemsets of each rarity.
     counts: list[dict[int, float]] = [{0: 1.0}, *(defaultdict(float) for _ in range(longest))]
-    for _, of_column in groupby(items, lambda item: item.o):
-        rarities: dict[int, int] = defaultdict(int)
-        for item in of_column:
-            power = CRISP_SUPPORT_POWER if item.definition.is_crisp else task.form.support_power
-            rarities[min(STEPS, round(_rarity(task.support(item)) * power / step))] += 1
+    for column in columns:
+        rarities = Counter(min(STEPS, round(rarity / step)) for rarity in column)
         for k in range(longest, 0, -1):
             for before, n in counts[k - 1].items():
                 for rarity, choices in rarities.items():

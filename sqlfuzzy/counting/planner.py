@@ -143,7 +143,7 @@ class Planner:
         cheapest = self._cheapest(by_level, level)
         if not multilevel:
             return Choice(cheapest, level.k)
-        coming = enumerate(coming_candidates(multilevel[0].task, level), level.k)
+        coming = enumerate(coming_candidates(multilevel[0].task, level.k, level.candidate_count), level.k)
         known, *forecast = [min(plan.cost(k, candidates) for plan in by_level) for k, candidates in coming]
         no_cube = Choice(cheapest, level.k, known)
         best = _best_cube(multilevel, level, [known, *forecast]) or no_cube

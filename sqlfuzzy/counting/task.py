@@ -1,6 +1,7 @@
 """What the counting plans start from: the degrees, the minimum support and the engine's costs."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from sqlfuzzy.counting.level import Level
@@ -94,6 +95,18 @@ class BasketTask(Task):
     def min_total(self) -> float:
         """The smallest sum that is wanted."""
         return 0.0 if self.keeps_all else with_tolerance(self.min_support) * self.holdings.total
+
+    @property
+    def max_length(self) -> int:
+        return self.job.settings.max_length or self.levels[0].frequent_count
+
+    @cached_property
+    def supports(self) -> list[list[float]]:
+        """The supports of the frequent items, by column."""
+        columns: dict[int, list[float]] = {}
+        for o, support in self.db.query("counting/baskets/supports", frequent=self.levels[0].frequent):
+            columns.setdefault(o, []).append(float(support))
+        return list(columns.values())
 
     def occurrences(self) -> list[float]:
         """Returns how many frequent itemsets the average basket holds, for each level counted so far."""

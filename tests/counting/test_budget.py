@@ -85,8 +85,8 @@ def test_a_fold_that_would_write_too_much_is_not_started(mine, monkeypatch):
 def test_the_forecast_knows_that_a_target_thins_the_last_level(mine, monkeypatch):
     forecasts = []
 
-    def recorded(task, level):
-        forecasts.append(coming_candidates(task, level))
+    def recorded(*arguments):
+        forecasts.append(coming_candidates(*arguments))
         return forecasts[-1]
 
     monkeypatch.setattr(planner, "coming_candidates", recorded)
@@ -99,7 +99,7 @@ def test_the_forecast_knows_that_a_target_thins_the_last_level(mine, monkeypatch
 def test_a_costly_cube_is_not_built_on_a_narrow_forecast(mine, monkeypatch, deep_cost, expected):
     """Level 3 is forecast to take 200 seconds without a cube, and takes 100."""
     set_costs(monkeypatch, value=1)
-    monkeypatch.setattr(planner, "coming_candidates", lambda _, level: [20, 200] if level.k == 2 else [100])
+    monkeypatch.setattr(planner, "coming_candidates", lambda _, k, candidates: [20, 200] if k == 2 else [100])
     monkeypatch.setattr(Direct, "cost", lambda _, k, candidates: candidates)
     monkeypatch.setattr(Cube, "min_cost", lambda _, depth: 0)
     monkeypatch.setattr(Cube, "cost", lambda _, k, candidates: 5 if k == 2 else deep_cost)

@@ -1,7 +1,6 @@
 """The public functions that say what changed."""
 
-import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
 from sqlfuzzy.api.functions import RowArguments, _uses
@@ -48,16 +47,12 @@ def compare(given: _Compare) -> "Comparison":
         with located.reading() as db:
             db.limit(settings.threads, settings.memory_limit)
             db.use_timezone(settings.timezone)
-            relation = rows_to_mine(located, db, given.table, _with_conditions(settings, a, given.b))
+            located.work_on(None, a, given.b)
+            try:
+                relation = rows_to_mine(located, db, given.table, settings, attributes)
+            finally:
+                located.work_on(None)
             job = Job(db, ScratchWriter(db), settings, given.reporter)
             return comparison.compare(job, relation, attributes, a, given.b)
 
     return located.attempt(work, _uses(attributes, settings))
-
-
-def _with_conditions(settings: Settings, a: str, b: str | None) -> Settings:
-    """Returns the options for reading the rows. A copy of a server's rows must have the conditions' columns too."""
-    if not settings.of_baskets:
-        return replace(settings, columns=(), exclude=())
-    words = [quoted or plain for quoted, plain in re.findall(r'"([^"]+)"|(\w+)', f"{a} {b or ''}")]
-    return replace(settings, basket_columns=(*settings.basket_columns, *words))

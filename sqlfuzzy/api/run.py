@@ -115,13 +115,17 @@ class Run:
         )
 
     @contextmanager
-    def _open(self, *, write: bool = False) -> Iterator[StoredRun]:
-        """Connects, and checks that the run has not been dropped or replaced."""
+    def _open(self, *, write: bool = False, key: str | None = None) -> Iterator[StoredRun]:
+        """Connects, and checks that the run has not been dropped or replaced. `key` is a further column to read."""
         with self._source.open(write=write) as db:
             run_id = self._entry.run_id
             if self._source.verified_run_id != run_id and Catalog(db).find(self.name, None).run_id != run_id:
                 raise InputError(f"The run {self.name!r} has been replaced. Open the new one with open_run().")
-            yield StoredRun(db, self._entry)
+            self._source.work_on(self._entry.manifest, key)
+            try:
+                yield StoredRun(db, self._entry)
+            finally:
+                self._source.work_on(None)
 
     @method_takes(RuleFilter)
     def rules(self, filter: RuleFilter) -> Results[Rule]:
@@ -202,7 +206,7 @@ class Run:
         """
         from sqlfuzzy.scoring.apply import apply
 
-        with self._open(write=True) as run:
+        with self._open(write=True, key=given.key) as run:
             scores = apply(run, self._source, given.table, given.rule, given.only(Applying))
         if given.reporter:
             made = f"Made the {'view' if scores.is_view else 'table'} {scores.table}"
@@ -218,7 +222,7 @@ class Run:
         """
         from sqlfuzzy.scoring.apply import to_sql
 
-        with self._open() as run:
+        with self._open(key=given.key) as run:
             select, notes = to_sql(run, self._source, given.table, given.rule, given.only(Applying))
         if given.reporter:
             for note in notes:

@@ -18,6 +18,8 @@ from sqlfuzzy.sources.workspace_file import WorkspaceFile
 class Workspace(Source):
     """Rows that are in no database, and the DuckDB file for their runs. With no file, the runs are in memory."""
 
+    database_class = DuckDatabase
+
     def __init__(self, workspace: PathLike | None, schema: str | None) -> None:
         super().__init__(schema)
         self._workspace_file = None if workspace is None else WorkspaceFile(workspace, "duckdb")
@@ -35,7 +37,7 @@ class Workspace(Source):
     def _connect(self, *, write: bool, create: bool) -> Database:
         if file := self._workspace_file:
             max_mode = file.prepare(self.data_file, self._paths(), create=create)
-            db = DuckDatabase.open(file.path, self.schema, write=write, max_mode=max_mode)
+            db = self.database_class.open(file.path, self.schema, write=write, max_mode=max_mode)
         elif self._memory or create:
             self._memory = self._memory or DuckDatabase.open(None, (), write=True)
             db = DuckDatabase.borrow(self._memory.connection, self.schema)

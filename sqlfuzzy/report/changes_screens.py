@@ -11,7 +11,6 @@ from sqlfuzzy.model.text import aligned, counted, measure, percent, printable
 
 _SIGNIFICANT = 0.05
 _MAX_RATIO = 100
-_LARGE_OFFSET = 0.25  # as a share of the difference
 _KINDS = {"rate": "rate", "mix": "mix", "both": "rate, mix"}
 
 
@@ -95,23 +94,7 @@ def _outcome_lines(comparison: Comparison) -> list[str]:
     noun = "mean" if units.is_mean else "rate"
     header = ["adds", "share", "change", "by rate", "by mix", f"{noun} in a", "in b", "size in a", "in b", ""]
     legend = f"By rate: the segment's {noun} differs, and by more than elsewhere. By mix: its size differs."
-    return [
-        headline,
-        "",
-        aligned(header, rows, left=["change", ""]),
-        "",
-        *_offsets(units, [rest, *(each.effect for each in findings)]),
-        legend,
-    ]
-
-
-def _offsets(units: _Units, parts: list[float]) -> list[str]:
-    """A sentence, where the parts that pull against the difference are large beside it."""
-    up, down = sum(part for part in parts if part > 0), sum(part for part in parts if part < 0)
-    if min(up, -down) < _LARGE_OFFSET * abs(units.difference) or not units.change(min(up, -down)):
-        return []
-    net = units.change(units.difference) or 0
-    return [f"The parts offset each other: {units.change(up)} one way and {units.change(down)} the other leave {net}."]
+    return [headline, "", aligned(header, rows, left=["change", ""]), "", legend]
 
 
 def recheck_screen(recheck: Recheck) -> str:
@@ -150,7 +133,7 @@ def _tally(changes: Sequence[RuleChange]) -> str:
 
 def _model_line(model: ModelChange) -> str:
     figures = [
-        f"{name.replace('_', ' ')} {measure(name, value)} (was {measure(name, model.before.get(name))})"
+        f"{name.replace('_', ' ')} {measure('mean', value)} (was {measure('mean', model.before.get(name))})"
         for name, value in model.now.items()
     ]
     return f"The model {'holds' if model.status == 'holds' else f'is {model.status}'}: {', '.join(figures)}."

@@ -2,6 +2,8 @@
 
 import random
 
+import duckdb
+import numpy as np
 import pandas as pd
 import pytest
 from checks import named
@@ -71,6 +73,59 @@ def test_a_whole_that_moves_against_its_parts():
     found = compare(sessions(10000, 3, risk=risk, mobile=(0.85, 0.15)), target="failed")
     assert found.a.value > found.b.value
     assert found.reversal and "against its parts" in found.notes[0]
+
+
+def test_the_shares_equal_a_decomposition_in_plain_sql():
+    """Three segments that overlap, one of them fuzzy, with weights. The mix of devices pulls against the others."""
+    rng, rows = random.Random(5), sessions(12000, 5, mobile=(0.3, 0.7))
+    for row in rows:
+        is_after, old = row["period"] == "after", min(max((row["age"] - 55) / 10, 0), 1)
+        cost = 20 * (row["device"] == "mobile") + is_after * (1 + 24 * (row["region"] == "s") + 18 * old)
+        row |= {"cost": rng.gauss(cost, 3), "w": rng.choice([1, 3])}
+    spec = {name: {"categories": True} for name in ("device", "region")}
+    spec["age"] = {"terms": {"old": {"rising": [55, 65]}}}
+    found = compare(rows, mean="cost", weight="w", spec={"columns": spec})
+
+    db = duckdb.connect()
+    db.register("t", pd.DataFrame(rows))
+    db.sql("""
+        CREATE VIEW v AS SELECT w, cost, (period = 'after')::INT AS a, (device = 'mobile')::INT AS mobile,
+            (region = 's')::INT AS s, least(greatest((age - 55) / 10, 0), 1) AS old
+        FROM t""")
+
+    def means(expression):
+        return np.array(
+            db.sql(f"SELECT sum(w * {expression}) / sum(w) FROM v GROUP BY a ORDER BY a DESC").fetchall()
+        ).T[0]
+
+    # Each group counts by its effective sample size.
+    scale = np.array(db.sql("SELECT sum(w) ** 2 / sum(w * w) FROM v GROUP BY a ORDER BY a DESC").fetchall()).T[0]
+    terms = ["1", "a", "mobile", "s", "old", "a * s", "a * old"]
+    products = [[scale @ means(f"{x} * {y}") for y in [*terms, "cost"]] for x in terms]
+    slope = dict(zip(terms, np.linalg.solve(np.array(products)[:, :-1], np.array(products)[:, -1]), strict=True))
+    gap = means("cost") @ [1, -1]
+    assert {each.antecedent[0].term for each in found.findings} == {"mobile", "s", "old"}
+    for each in found.findings:
+        name = each.antecedent[0].term
+        change, size = slope.get(f"a * {name}", 0), means(name)
+        rate = change and change * size.mean() + slope["a"] * means(f"{name} / greatest(1, s + old)").mean()
+        mix = (slope[name] + change / 2) * (size[0] - size[1])
+        assert (each.rate_effect, each.mix_effect, each.share) == pytest.approx((rate, mix, (rate + mix) / gap))
+    shares = {each.antecedent[0].term: each.share for each in found.findings}
+    assert shares["mobile"] < -1
+    assert (
+        "lower a against b: device is mobile (its outcome is high, other things equal, and it is rarer"
+        in found.notes[0]
+    )
+
+
+def test_a_second_date_does_not_explain_a_change_over_time():
+    rng = np.random.default_rng(1)
+    day = rng.integers(0, 200, 4000)
+    ended = pd.Timestamp("2024-01-01") + pd.to_timedelta(day, "D")
+    frame = pd.DataFrame({"began": ended - pd.Timedelta(days=3), "ended": ended, "y": rng.normal(day > 135)})
+    found = sqlfuzzy.compare(frame, a="ended > '2024-04-10'", mean="y")
+    assert "began_period" not in [item.column for each in found.findings for item in each.antecedent]
 
 
 def test_a_mean_with_weights():

@@ -17,6 +17,7 @@ from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.store.job import Job
 
 MAX_SAMPLE = 50_000  # the records of each group that findings are chosen on. They are measured and tested on all
+LARGE_OFFSET = 0.25  # as a share of the difference
 
 
 def compare(job: Job, relation: Relation, spec: list[Attribute] | None, a: str, b: str | None) -> Comparison:
@@ -46,6 +47,30 @@ def _stored_sample(job: Job, records: Records, items: list[Item]) -> Records:
     return DegreeRecords(job.db, table, sample.weighted, records.size if sample is records else None)
 
 
+def _offset(findings: Sequence[Difference], difference: float) -> str | None:
+    """A note on what pulls against the difference and why, if that is large beside it."""
+    parts = {f"{in_words(each.antecedent)} ({_reason(each)})": each.effect for each in findings}
+    parts["the rest"] = difference - sum(parts.values())
+    is_up = difference >= 0
+    against = {name: abs(effect) for name, effect in parts.items() if effect and (effect > 0) != is_up}
+    if sum(against.values()) <= LARGE_OFFSET * abs(difference):
+        return None
+    return (
+        "The parts offset each other, so some add up to more than the difference. "
+        f"These {'lower' if is_up else 'raise'} a against b: {'; '.join(against)}."
+    )
+
+
+def _reason(finding: Difference) -> str:
+    """Why a segment pulls as it does, by the larger of its two effects."""
+    rate, mix = finding.rate_effect or 0.0, finding.mix_effect or 0.0
+    if abs(rate) >= abs(mix):
+        return f"its outcome is {'higher' if rate > 0 else 'lower'} in a"
+    is_commoner = finding.a.coverage > finding.b.coverage
+    level = "high" if (mix > 0) == is_commoner else "low"
+    return f"its outcome is {level}, other things equal, and it is {'commoner' if is_commoner else 'rarer'} in a"
+
+
 class _Report:
     """Measures and tests the chosen claims on all the records."""
 
@@ -65,11 +90,12 @@ class _Report:
     def comparison(self, a: str, b: str | None) -> Comparison:
         groups, sums = self.groups, self.sums
         findings = [self._finding(segment) for segment in dict.fromkeys(claim.segment for claim in self.claims)]
-        whole_p_value, reversal = None, None
+        whole_p_value, reversal, offset = None, None, None
         if groups.outcome:
             whole = sums.test(Fit(sums, [CONSTANT]), IN_A, sums.outcome)
             whole_p_value = p_value(whole.surprise, 1)
             findings.sort(key=lambda each: -abs(each.effect))
+            offset = _offset(findings, self.span * whole.slope)
             if whole_p_value <= ALPHA:
                 findings = [replace(each, share=each.effect / (self.span * whole.slope)) for each in findings]
                 reversal = self._reversal(whole.slope)
@@ -80,7 +106,7 @@ class _Report:
             groups.outcome,
             whole_p_value,
             Results(Difference.COLUMNS, findings, Difference.flat),
-            [reversal, *groups.notes] if reversal else groups.notes,
+            [*filter(None, [reversal, offset]), *groups.notes],
             reversal is not None,
         )
 

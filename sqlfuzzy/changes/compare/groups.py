@@ -19,7 +19,7 @@ from sqlfuzzy.store.job import Job
 _TEXT_LITERAL = re.compile(r"'[^']*'")
 _ABSENT = 1e-9  # a support that is only rounding
 _COMMON = 0.02
-_FAR_APART = 0.7  # between two supports
+_FAR_APART, _FAR_APART_IN_TIME = 0.7, 0.5  # between two supports
 
 
 class Groups(NamedTuple):
@@ -61,7 +61,12 @@ def read_groups(job: Job, relation: Relation, spec: list[Attribute] | None, a: s
     text = _TEXT_LITERAL.sub("", f"{a} {b or ''}")
     left_out = [name for name, its in by_column.items() if name in attributes and _defines(attributes[name], its, text)]
     notes = [f"Left out, as they define the groups: {listing(left_out)}."] if left_out else []
-    apart = [name for name, its in by_column.items() if name not in left_out and _barely_overlaps(its)]
+    dates = {name for name, each in attributes.items() if each.part == "date"}
+    apart = [
+        name
+        for name, its in by_column.items()
+        if name not in left_out and _barely_overlaps(its, _FAR_APART_IN_TIME if name in dates else _FAR_APART)
+    ]
     if apart and job.settings.has_outcome:
         notes.append(f"Left out, as the groups have too few like values to compare: {listing(apart)}.")
         left_out += apart
@@ -91,13 +96,13 @@ def _defines(attribute: Attribute, supports: Mapping[Item, tuple[float, float]],
     return covers_both and all(min(pair) < _ABSENT for pair in supports.values())
 
 
-def _barely_overlaps(supports: Mapping[Item, tuple[float, float]]) -> bool:
+def _barely_overlaps(supports: Mapping[Item, tuple[float, float]], gap: float) -> bool:
     """Whether one group lies wholly at one end of a number, and most of the other does not, as in warmth by season.
 
     What such a column does to the outcome cannot be told from what the group does.
     """
     return any(
-        item.definition.points and abs(a - b) > _FAR_APART and min(a, b, 1 - a, 1 - b) < _COMMON
+        item.definition.points and abs(a - b) > gap and min(a, b, 1 - a, 1 - b) < _COMMON
         for item, (a, b) in supports.items()
     )
 

@@ -135,10 +135,24 @@ def test_what_holds_by_construction_is_left_out(rng):
     assert {item.column for rule in found for item in (*rule.antecedent, *rule.consequent)} == {"income", "price"}
 
 
-def test_a_column_that_restates_the_outcome_is_pointed_out(rng):
+def test_two_dates_in_one_month_and_a_nearly_constant_column_are_no_news(rng):
+    began = pd.Timestamp("2019-01-01") + pd.to_timedelta(rng.integers(0, 700, 3000), "D")
+    plan = np.where(rng.random(3000) < 0.97, "usual", "odd")
+    frame = pd.DataFrame({"began": began, "ended": began + pd.to_timedelta(rng.integers(0, 7, 3000), "D")})
+    assert not sqlfuzzy.mine(frame.assign(plan=plan, fee=np.char.upper(plan)), max_length=2).short_list()
+
+
+def test_row_numbers_with_gaps_are_no_amounts(rng):
+    frame = table(rng, 600, 0.3, n=np.sort(rng.choice(2000, 600, replace=False)), size=rng.integers(0, 2000, 600))
+    columns = {item.column for item in sqlfuzzy.mine(frame, max_length=1).items()}
+    assert ("n" in columns, "size" in columns) == (False, True)
+
+
+@pytest.mark.parametrize("share", [0.99, 0.82])
+def test_a_column_that_restates_the_outcome_is_pointed_out(rng, share):
     age = rng.normal(40, 10, 4000)
     frame = table(rng, 4000, np.where(age > 52, 0.5, 0.1), age=age)
-    frame["letter"] = np.where((frame.y == "yes") & (rng.random(4000) < 0.99), "sent", "none")
+    frame["letter"] = np.where((frame.y == "yes") & (rng.random(4000) < share), "sent", "none")
     first, second, *_ = findings(frame)
     assert "letter all but restates y" in first.caution
     assert second.antecedent[0].column == "age"

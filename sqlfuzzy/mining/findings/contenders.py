@@ -14,6 +14,7 @@ from sqlfuzzy.store.run import StoredRun
 
 MAX_CONTENDERS, MAX_WITHOUT_OUTCOME = 120, 80
 SPARE_VARIANTS, MAX_USES_OF_AN_ITEM = 2, 3  # for baskets
+NEARLY_ALWAYS = 0.9  # the support of an item that is no news, whatever leads to it
 # In standard errors of crisp items. These only spare the real tests the hopeless rules.
 MIN_SINGLE, MIN_INCREMENT = 1.0, 2.0
 _STEPS = {"itemset": "integer", "item": "integer", "rest": "integer", "support": "double", "rest_support": "double"}
@@ -86,7 +87,7 @@ class _Worthwhile:
 
     def __init__(self, run: StoredRun, outcome_columns: set[int]) -> None:
         self.has_outcome = run.settings.has_outcome
-        self.sources = {o: attribute.source for o, attribute in enumerate(run.manifest.attributes, 1)}
+        self.attributes = dict(enumerate(run.manifest.attributes, 1))
         self.stretches: dict[int, list[Term]] = defaultdict(list)
         for item in run.itemset(run.frequent_item_rows):
             if item.definition.fitted and item.definition.is_crisp:
@@ -95,7 +96,12 @@ class _Worthwhile:
         by_column: dict[int, dict[Item, float]] = defaultdict(dict)
         for item, support in run.item_supports(outcome_columns).items():
             by_column[item.o][item] = support
-        self.outcomes = {item for supports in by_column.values() for item in worth_concluding(supports)}
+        self.outcomes = {
+            item
+            for supports in by_column.values()
+            for item in worth_concluding(supports)
+            if self.has_outcome or supports[item] <= NEARLY_ALWAYS
+        }
 
     def __call__(self, rule: Contender) -> bool:
         left, right = rule.left, rule.right
@@ -105,8 +111,8 @@ class _Worthwhile:
             and (self.has_outcome or right.definition.shape != "missing")
         ):
             return False
-        if self.sources and any(self.sources[item.o] == self.sources[right.o] for item in left):
-            return False  # parts of one date
+        if self.attributes and any(self._are_one_time(item, right) for item in left):
+            return False
         columns = [item.column for item in (left if self.has_outcome else (*left, right))]
         if any(frozenset([first, second]) in self.fixed for first in columns for second in columns):
             return False
@@ -114,6 +120,12 @@ class _Worthwhile:
             return not any(self._is_part_of_a_stretch(item) for item in left)
         # Whatever is missing or false goes with all else that is.
         return not _is_absence(right) or (right.definition.shape == "missing" and not any(map(_is_absence, left)))
+
+    def _are_one_time(self, condition: Item, outcome: Item) -> bool:
+        """Whether they are parts of one date or, unless the outcome is asked for, two dates' same month or year."""
+        first, second = self.attributes[condition.o], self.attributes[outcome.o]
+        coincide = first.part == second.part and first.part in ("month", "year") and condition.term == outcome.term
+        return first.source == second.source or (coincide and not self.has_outcome)
 
     def _is_part_of_a_stretch(self, item: Item) -> bool:
         """Whether it is one count, such as 5, where the outcome is known to change at "4 or more"."""

@@ -57,10 +57,8 @@ class Finder:
             is_fixed=lambda rule: (rule.left[0].column, rule.right.column) in fixes,
             incumbents=incumbents,
         )
-        for o in selection.plain_columns:
-            self.notes.append(
-                f"These move together so closely that rules between them are left out: {listing(twins.names(o))}."
-            )
+        if groups := "; ".join(listing(twins.names(o)) for o in selection.plain_columns):
+            self.notes.append(f"These move together so closely that rules between them are left out: {groups}.")
         # A sharp finding reads better than a broad, weak one, though that may explain more.
         chosen = sorted(
             selection.chosen, key=lambda rule: -round(moments.mean(rule.left) ** 0.25 * selection.effect(rule), 9)

@@ -20,7 +20,7 @@ MAX_CORRELATION = 0.75  # with an earlier finding's antecedent
 MAX_CORRELATION_IN_SAME_COLUMNS = 0.25
 BROAD = 0.02  # with no outcome, a rule that covers less is held back: small groups are often alike by construction
 INCUMBENT_BONUS = 4.0  # on the score of a finding of the run that is being refreshed
-TERM_RESTATES, COLUMN_RESTATES = 0.92, 0.94  # correlations with the outcome
+TERM_RESTATES, COLUMN_RESTATES = 0.85, 0.94  # correlations with the outcome
 
 
 class Residuals:

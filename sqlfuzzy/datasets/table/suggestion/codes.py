@@ -12,11 +12,12 @@ MAX_SPECIAL_CODES = EXACT_ENDS - 2  # at each end of a column
 MIN_ROWS_OF_A_CODE = 3
 ROWS_TO_A_VALUE = 10
 ENOUGH_ROWS = 20  # fewer rows may all differ by chance
+MANY_ROWS = 200
 WIDE_SPREAD = 1e9
 _ID = re.compile(r"(?i:(^|[\W_])(id|key|uuid))$|[a-z](Id|ID)$|^[A-Z]ID$")
 _THINGS = "store|shop|branch|flight|route|account|customer|product|item|order|invoice|part|phone|room|dept|department"
 _CODE = re.compile(
-    rf"(^|_)(zip|zipcode|postcode|postal|plz|fips|sku|code|cd)$|^(store|shop|branch|flight|route|dept)$"
+    rf"(^|_)(zip|zipcode|postcode|postal|plz|fips|sku|code|cd|precinct|district)$|^(store|shop|branch|flight|route|dept)$"
     rf"|(^|_)({_THINGS})_?(number|num|nbr|no|nr)$"
 )
 _PARTY = re.compile(r"(^|_)(customer|client|user|account|patient|member|device|session|subject)(_?(name|number|no))?$")
@@ -46,7 +47,9 @@ def are_codes(name: str, found: Distribution, outcomes: Outcomes) -> bool:
     if not found.whole or found.row_count < ENOUGH_ROWS:
         return False
     low, high = found.values[0], found.values[-1]
-    counts_up = found.distinct == found.row_count and high - low < 1.2 * found.row_count
+    # Rows that were filtered out leave gaps. Among so many amounts so close together, some would be equal.
+    room = 10 if found.row_count >= MANY_ROWS else 1.2
+    counts_up = found.distinct == found.row_count and high - low < room * found.row_count
     if counts_up or _ID.search(name) or _CODE.search(words_of(name)):
         return True
     if found.distinct > min(len(found.values), found.row_count / ROWS_TO_A_VALUE) or low < 0:

@@ -78,7 +78,7 @@ def ranges_in(run: StoredRun, values: Ident | Sql, items: Iterable[Item]) -> dic
         for item, each in zip(batch, stretches, strict=True):
             # A basket that lacks the item is in none of its terms, so "at most 3" would be untrue of it.
             ranges = _merged(sorted(each), open_below=open_below)
-            shown = tuple(_readable(exact, each) for exact in ranges)
+            shown = () if item.o in dates else tuple(_readable(exact, each) for exact in ranges)
             found[item] = Plain(item, ranges, of_dates=item.o in dates, shown=shown)
     return found
 
@@ -109,8 +109,8 @@ def _readable(exact: Range, stretches: list[tuple[float, float, bool]]) -> Range
 
 
 def _shortened(end: float, outside: float) -> float:
-    """A range's end or, if that is a long fraction, a shorter one that lies before the nearest value outside."""
-    if not isfinite(end - outside) or end.is_integer() or float(f"{end:.{_MAX_DIGITS}g}") == end:
+    """A range's end or, if that has many digits, a rounder one that lies before the nearest value outside."""
+    if not isfinite(end - outside) or float(f"{end:.{_MAX_DIGITS}g}") == end:
         return end
     return roundest(end, 0.99 * abs(end - outside), min(end, outside), max(end, outside))
 

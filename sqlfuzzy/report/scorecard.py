@@ -10,7 +10,7 @@ from sqlfuzzy.model.filters import RuleFilter
 from sqlfuzzy.model.manifest import Model, Quality
 from sqlfuzzy.model.records import on_screen
 from sqlfuzzy.model.terms import Item, Term
-from sqlfuzzy.model.text import aligned, counted, percent, printable
+from sqlfuzzy.model.text import aligned, counted, measure, percent, printable
 from sqlfuzzy.store.reading import read_rules
 from sqlfuzzy.store.run import StoredRun
 
@@ -22,7 +22,7 @@ _MEASURES = {
     "auc": "AUC {:.3f}",
     "average_precision": "average precision {:.3f}",
     "r2": "R² {:.3f}",
-    "mae": "mean absolute error {:,.4g}",
+    "mae": "mean absolute error {}",
 }
 
 
@@ -97,9 +97,8 @@ def _how_to_read(model: Model) -> str:
 def _quality(quality: Quality | None, *, is_final: bool) -> str:
     if quality is None:
         return "The model's quality is unknown, as no rows could be set aside."
-    measures = ", ".join(
-        text.format(quality.measures[name]) for name, text in _MEASURES.items() if name in quality.measures
-    )
+    values = {name: measure("mean", value) if name == "mae" else value for name, value in quality.measures.items()}
+    measures = ", ".join(text.format(values[name]) for name, text in _MEASURES.items() if name in values)
     afterwards = "" if is_final else "\nIt then learned from those rows too."
     return f"On {counted(quality.rows, 'row')} that it had not seen: {measures}.{afterwards}"
 

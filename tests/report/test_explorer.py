@@ -118,6 +118,11 @@ def test_rare_values_and_the_users_sql_stay_out(engine):
     assert where in Page(run.explore("page.html", show_query=True)).data["selects"]["1,1"]
 
 
+def test_the_page_of_a_model_has_all_its_rules():
+    run = sqlfuzzy.fit(FIXTURES / "penguins.csv", mean="body_mass_g", max_rules=20)
+    assert len(Page(run.explore("page.html")).data["findings"]) == run.rule_count > 10
+
+
 def test_the_folder_of_a_file_stays_out(tmp_path):
     folder = tmp_path / "o'private"
     folder.mkdir()

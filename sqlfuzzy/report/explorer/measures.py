@@ -35,6 +35,7 @@ _MEANINGS = {
     "p_value": ("chance", "how likely chance alone is to give a rule this strong, among all that were tried"),
     "mean": ("amount", "the average where the conditions hold"),
     "base_mean": ("amount", "the average in all {}"),
+    "weight": ("number", "what the rule adds to the model's score, times the degree to which it is met"),
     "difference": ("change", "the mean, less the base mean"),
 }
 

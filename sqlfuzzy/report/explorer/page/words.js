@@ -70,6 +70,7 @@ function ruleFigures(rule) {
   const figures = [`${who} meet the condition${conditions(rule).length > 1 ? "s" : ""}`];
   figures.push(...[roles.value, roles.base, roles.strength, roles.reach].map(figure));
   if (isMeasure(`holdout_${roles.value}`)) figures.push(figure(`holdout_${roles.value}`));
+  if (isMeasure("weight")) figures.push(figure("weight"));
   const isFuzzy = itemsOf(rule).some((item) => data.items[item].meaning);
   return (isFuzzy ? "Counted by degree: " : "") + figures.join(" · ");
 }

@@ -211,6 +211,8 @@ def test_dates_have_the_same_parts(engine):
 
 
 def test_bytes_are_skipped(engine):
+    if engine.name == "clickhouse":
+        pytest.skip("it has one type for text and bytes")
     kind = {"postgresql": "BYTEA", "trino": "VARBINARY"}.get(engine.name, "BLOB")
     engine.create("t", {"x": kind, "y": str}, [{"x": bytes([255, n % 2]), "y": "ab"[n % 2]} for n in range(20)])
     assert supports(engine, None) == {("y", "a"): 0.5, ("y", "b"): 0.5}

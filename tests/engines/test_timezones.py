@@ -72,6 +72,8 @@ def test_a_moment_as_a_category_is_its_local_time(moments):
 
 
 def test_a_timestamp_with_no_zone_stays_as_it_is(engine):
+    if engine.name == "clickhouse":
+        pytest.skip("it has no such type")
     engine.create("t", {"x": datetime}, [{"x": datetime(2024, 3, 10, 2, 30)}])
     run = sqlfuzzy.mine(engine.source, "t", spec=SPEC, timezone="America/New_York")
     assert counts(run) == {"h2": 1, "d10": 1}

@@ -28,7 +28,7 @@ def states(engine):
 
 def test_the_table_can_be_altered_and_dropped_afterwards(patients):
     run = mine(patients)
-    retyping = {"mysql": "MODIFY age DOUBLE", "sqlite": "RENAME age TO years"}
+    retyping = {"mysql": "MODIFY age DOUBLE", "sqlite": "RENAME age TO years", "clickhouse": "DROP COLUMN age"}
     if patients.name == "firebird":
         patients.sql("ALTER TABLE patients DROP age")
     elif patients.name != "trino":  # not every connector alters columns

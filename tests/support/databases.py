@@ -290,6 +290,65 @@ class Trino(Server):
         self.sql(f"DROP SCHEMA {self.place}")
 
 
+class Clickhouse(Server):
+    """The URL names a server, or the embedded engine: `clickhousedb://?interface=chdb`."""
+
+    name, driver, listing = "clickhouse", "clickhousedb", "SHOW TABLES"
+    statements = "SELECT query FROM system.processes WHERE current_database = currentDatabase()"
+    types: ClassVar = {
+        kind: f"Nullable({name})"
+        for kind, name in (Engine.types | {datetime.datetime: "DateTime64(6)", datetime.date: "Date32"}).items()
+    }
+
+    def make_place(self, folder):
+        self.is_embedded = self.url.query.get("interface") == "chdb"
+        self.client = self.connect().client  # the embedded engine lasts as long as some connection does
+        self.sql(f"CREATE DATABASE {self.place}")
+        self.client.database = self.place
+        for setting in ("data_type_default_nullable", "create_table_empty_primary_key_by_default", "mutations_sync"):
+            self.client.set_client_setting(setting, 1)
+        self.client.set_client_setting("async_insert", 0)
+        self.client.set_client_setting("max_query_size", 2**28)
+        return self.url.set(database=self.place)
+
+    def connect(self):
+        from clickhouse_connect import dbapi
+
+        no_session = {} if self.is_embedded else {"autogenerate_session_id": False}  # so that threads may share it
+        return dbapi.connect(**self.url.translate_connect_args(), **self.url.query, **no_session)
+
+    def quote(self, name):
+        return super().quote(name.replace("\\", "\\\\"))
+
+    def sql(self, statement, parameters=None):
+        if re.match(r"(?i)\s*(SELECT|WITH|SHOW|DESCRIBE)", statement):
+            return [tuple(row) for row in self.client.query(statement, parameters).result_rows]
+        mutation = re.sub(r"^UPDATE (\w+) SET", r"ALTER TABLE \1 UPDATE", statement)
+        self.client.command(mutation, parameters)
+        return []
+
+    def insert(self, table, rows):
+        def value(each):
+            if each is None or isinstance(each, int | float):
+                return "NULL" if each is None else str(each)
+            return (
+                "'" + "".join(f"\\x{byte:02x}" for byte in (each if type(each) is bytes else str(each).encode())) + "'"
+            )
+
+        if rows:
+            self.sql(f"INSERT INTO {table} VALUES " + ", ".join(f"({', '.join(map(value, row))})" for row in rows))
+
+    def update(self, table, column, value):
+        self.sql(f"UPDATE {table} SET {column} = {value} WHERE true")
+
+    def empty(self, table):
+        self.sql(f"TRUNCATE TABLE {table}")
+
+    def remove(self):
+        self.sql(f"DROP DATABASE {self.place} SYNC")
+        self.client.close()
+
+
 def server_url(name):
     variable = f"SQLFUZZY_TEST_{name.upper()}"
     if not os.environ.get(variable):
@@ -297,7 +356,7 @@ def server_url(name):
     return os.environ[variable]
 
 
-KINDS = {kind.name: kind for kind in (Duck, Sqlite, Postgresql, Mysql, Firebird, Trino)}
+KINDS = {kind.name: kind for kind in (Duck, Sqlite, Postgresql, Mysql, Firebird, Trino, Clickhouse)}
 ENGINES = list(KINDS)
 
 

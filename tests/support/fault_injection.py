@@ -10,6 +10,7 @@ from unittest import mock
 
 import sqlfuzzy
 from sqlfuzzy.engines.alchemy import AlchemyDatabase
+from sqlfuzzy.engines.clickhouse import ClickhouseDatabase
 from sqlfuzzy.engines.duckdb import DuckDatabase
 from sqlfuzzy.engines.sqlite import SqliteDatabase
 from sqlfuzzy.model.errors import SqlfuzzyError
@@ -30,7 +31,7 @@ def before_each_write(call):
         return _execute
 
     with ExitStack() as patches:
-        for kind in (AlchemyDatabase, DuckDatabase, SqliteDatabase):
+        for kind in (AlchemyDatabase, ClickhouseDatabase, DuckDatabase, SqliteDatabase):
             patches.enter_context(mock.patch.object(kind, "_execute", watched(kind._execute)))
         yield
 

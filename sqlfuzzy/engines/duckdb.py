@@ -218,7 +218,7 @@ class DuckDatabase(EmbeddedDatabase):
     def _in_parallel(self, work: Callable[[Sql], T], statements: Sequence[Sql]) -> list[T]:
         """Runs statements on several cursors, since planning and the scan of a small table use only one thread."""
         self._sync_timezone()
-        workers = min(len(statements), int(self._setting("threads")), _MAX_WORKERS)
+        workers = min(len(statements), int(self._setting("threads")), _MAX_WORKERS) if len(statements) > 1 else 1
         if workers < 2 or any(
             self.render.spell(Ident(name)) in sql for name in self._temporary_tables for sql in statements
         ):

@@ -24,7 +24,10 @@ class Branch(NamedTuple):
     degrees: dict[Item, float]  # those above 0
 
 
-def make_cells(job: Job, records: ValueRecords, items: Sequence[Item], outcomes: Sequence[Item]) -> Cells:
+def make_cells(
+    job: Job, records: ValueRecords, items: Sequence[Item], outcomes: Sequence[Item], *, has_numbers: bool = False
+) -> Cells:
+    """The records' cells for these items. With `has_numbers`, the records keep the numbers in their column r."""
     db, writer, numbers = job.db, job.writer, count(1)
     in_order = sorted(items, key=lambda item: item.o)
     columns = {
@@ -33,7 +36,9 @@ def make_cells(job: Job, records: ValueRecords, items: Sequence[Item], outcomes:
     }
     layout = {"r": "integer", "weight": "double"} | dict.fromkeys(map(str, numbered("y", len(outcomes))), "double")
     layout |= dict.fromkeys(map(str, numbered("c", columns)), "integer")
-    select = db.render("datasets/table/cells", records=records, outcomes=outcomes, columns=columns)
+    select = db.render(
+        "datasets/table/cells", records=records, outcomes=outcomes, columns=columns, has_numbers=has_numbers
+    )
     wide, record_count = writer.work_table("sample", layout, select)
 
     first, *others = (

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from math import ceil, floor, log10
 from typing import Any, Self
 
@@ -14,6 +14,7 @@ from sqlfuzzy.datasets.records import ValueRecords
 from sqlfuzzy.datasets.table.attributes import choose_attributes
 from sqlfuzzy.datasets.table.rows import Snapshot, StoreRows
 from sqlfuzzy.datasets.table.suggestion.choice import TermChooser
+from sqlfuzzy.datasets.table.suggestion.statistics import Distribution
 from sqlfuzzy.engines.render import Ident, numbered
 from sqlfuzzy.model.chunks import chunks
 from sqlfuzzy.model.terms import MAX_MAGNITUDE, MEAN, Attribute, Item
@@ -33,6 +34,7 @@ class MaterializedTable(Materialized):
     table: Table
     rare: Container[int]  # the items that are categories of too few rows to be named
     ranges: Ranges
+    sketches: Mapping[str, Distribution] = field(default_factory=dict)  # of the columns with automatic terms
 
     @property
     def degrees(self) -> Table:
@@ -138,7 +140,7 @@ def materialize(job: Job, relation: Relation, spec: list[Attribute] | None) -> M
         if is_listed and not sums[item.item]:
             job.note(f"No row has {item}: nothing in the column matches {list(item.definition.arguments)}.")
     rare = {number for number, category in found.items() if category.rows < MIN_RECORDS_TO_NAME}
-    return of_table(job, relation, Table(rows, items, sums), rare, ranges)
+    return replace(of_table(job, relation, Table(rows, items, sums), rare, ranges), sketches=chooser.sketches)
 
 
 def of_table(job: Job, relation: Relation, table: Table, rare: Container[int], ranges: Ranges) -> MaterializedTable:

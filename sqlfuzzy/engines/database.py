@@ -18,7 +18,7 @@ Row = tuple[Any, ...]
 Layout = Mapping[str, str]
 BATCH_ROWS = 10_000  # rows of a stream
 ONE_STATEMENT = "--query and --where take one SELECT or condition, with no semicolon inside."
-_INSERT_SELECT = re.compile(r"INSERT INTO (.+)\n")
+_INSERT_SELECT = re.compile(r"INSERT INTO (?!.* VALUES \()(.+)\n")
 # Templates that read only the tables of runs, which no time zone affects.
 _STORE_TEMPLATES = "store/"
 
@@ -124,6 +124,10 @@ class Database(ABC):
     def as_users(self, relation: Ident | Sql) -> Sql:
         """Returns the user's table, view or SQL as a relation whose meaning our settings do not change."""
         return self.render.spell(relation)
+
+    def standalone(self, select: Sql) -> Sql:
+        """Returns a SELECT of ours as another client must send it, without this connection's settings."""
+        return select
 
     def check(self, relation: Sql) -> None:
         """Raises unless the relation can be read. It reads no row."""

@@ -1,6 +1,6 @@
 """What an engine can do, and how it quotes names and text. Its SQL is in sql/engines."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sqlfuzzy.engines.costs import Costs
@@ -47,6 +47,8 @@ class Dialect:
     quote_text: Callable[[str], str] = single_quoted
     # `text` holds a name or a category; `document` holds SQL or JSON of any length.
     types: Mapping[str, str] = field(default_factory=lambda: STANDARD_TYPES)
+    # For generic.sql.j2: the SQL that SQLAlchemy writes before, between and after the operands of an operation.
+    spellings: Mapping[str, Sequence[str]] = field(default_factory=dict)
     costs: Costs = field(default_factory=Costs)
     max_columns: int = 250
     max_aggregates: int = 200
@@ -71,6 +73,7 @@ class Dialect:
     nests_with: bool = True  # a subquery, or the SELECT of an INSERT, may start with WITH
     has_lists: bool = False  # its overrides have the macros for lists as values, as DuckDB's do
     needs_statistics: bool = False  # its planner knows nothing of a new table
+    pads_text: bool = False  # text equals itself with spaces added, under every collation
     underflow_raises: bool = False
     reports_row_counts: bool = True  # its driver says how many rows an INSERT wrote
     requires_primary_key: bool = False  # the server refuses a table with none

@@ -153,7 +153,7 @@ class RunWriter:
 
     @cached_property
     def _staging_names(self) -> re.Pattern[str]:
-        before, _, after = str(self.db.render.spell(self.ident("any"))).rpartition("any")
+        before, _, after = str(self.db.render.spell(self.ident("0"))).rpartition("0")
         return re.compile(rf"{re.escape(before)}\w+{re.escape(after)}")
 
     def finish(self, manifest: Manifest) -> Entry:
@@ -179,7 +179,9 @@ class RunWriter:
         return [(copies.get(name, name), item) for name, item in objects]
 
     def _renamed(self, values: dict[str, Any]) -> dict[str, Any]:
-        mentions = {key: value for key, value in values.items() if isinstance(value, str) and self.prefix in value}
+        mentions = {
+            key: value for key, value in values.items() if isinstance(value, str) and self.prefix in value.lower()
+        }
         return values | {key: self.with_real_names(value) for key, value in mentions.items()}
 
     def _try_views(self, views: list[tuple[Ident, Sql]]) -> None:

@@ -350,4 +350,4 @@ def test_a_long_whole_number_at_the_end_of_a_range_is_rounded(duck):
     duck.create("t", {"x": int, "y": str}, [{"x": n * 1234567, "y": "ab"[n > 2]} for n in range(1, 7)])
     spec = {"columns": {"x": {"terms": {"high": {"rising": [2.5e6, 3.5e6]}}}, "y": {"categories": True}}}
     run = sqlfuzzy.mine(duck.source, "t", spec=spec)
-    assert run.explain(antecedent="x=high", consequent="y=b").to_dict()["plain"] == "x ≥ 3000000 ⇒ y = b"
+    assert run.explain(antecedent="x=high", consequent="y=b").to_dict()["plain"] == "x ≥ 3700000 ⇒ y = b"

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from checks import FIXTURES
 from page_data import Page
@@ -119,7 +120,7 @@ def test_rare_values_and_the_users_sql_stay_out(engine):
 
 
 def test_the_page_of_a_model_has_all_its_rules():
-    run = sqlfuzzy.fit(FIXTURES / "penguins.csv", mean="body_mass_g", max_rules=20)
+    run = sqlfuzzy.fit(pd.DataFrame({"kind": list("abcdefghijklmn") * 20, "y": list(range(14)) * 20}), mean="y")
     assert len(Page(run.explore("page.html")).data["findings"]) == run.rule_count > 10
 
 

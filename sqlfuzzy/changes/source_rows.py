@@ -8,6 +8,7 @@ from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.sources.basket_file import rows_to_mine
 from sqlfuzzy.sources.locate import locate
 from sqlfuzzy.sources.relation import Relation
+from sqlfuzzy.sources.server_copy import COPY
 from sqlfuzzy.sources.source import Source
 from sqlfuzzy.sources.workspace import Workspace
 from sqlfuzzy.store.run import StoredRun
@@ -24,6 +25,10 @@ def with_source_rows(run: StoredRun, source: Source, work: Callable[[Relation], 
             source = _data_file(run, run.entry.data_file)
         elif run.db.render.spell(run.table("source")) in manifest.relation.sql:
             raise InputError(f"The run {run.entry.name} mined a copy of some rows. Give them as SOURCE again.")
+        elif COPY.search(manifest.relation.sql):
+            raise InputError(
+                f"The run {run.entry.name} mined a server's rows. Give its URL as SOURCE, with --workspace."
+            )
     table = manifest.table
     is_implied = table is None and settings.query is None and not isinstance(source, Workspace)
     if is_implied:

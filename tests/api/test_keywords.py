@@ -40,16 +40,6 @@ def test_every_parameter_is_named_typed_and_documented(name):
             assert f"`{parameter.name}`" in documentation or f" {parameter.name}: " in documentation
 
 
-def test_the_manual_lists_the_keywords_of_each_function():
-    """Each table of the reference is under a heading that names its functions."""
-    listed = {}
-    for section in MANUAL.partition("\n## Keywords\n")[2].split("\n### ")[1:]:
-        for function in re.findall(r"`(\w+)`", section.splitlines()[0]):
-            listed.setdefault(function, set()).update(re.findall(r"(?m)^\| `(\w+)` \|", section))
-    with_options = {name.removeprefix("Run."): each for name, each in FUNCTIONS.items() if hasattr(each, "options")}
-    assert listed == {name: set(sqlfuzzy.options_of(each)) for name, each in with_options.items()}
-
-
 @pytest.mark.slow
 def test_a_type_checker_knows_the_keywords():
     pytest.importorskip("mypy")

@@ -126,3 +126,10 @@ def test_the_report_names_no_host_user_or_path(engine, cli, monkeypatch):
     out = cli("selftest", engine.source).out
     assert "RuntimeError: refused for ***" in out
     assert [name for name in [*private, "ana", str(Path.cwd())] if name in out] == []
+
+
+def test_a_place_that_takes_no_table_is_an_error_and_not_a_report(engine, cli):
+    engine.only("duckdb", "postgresql", "mysql")
+    outcome = cli("selftest", engine.source, "--schema", "nowhere")
+    assert (outcome.status, outcome.out) == (2, "")
+    assert "Cannot create a table here" in outcome.err

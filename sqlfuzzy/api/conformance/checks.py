@@ -61,7 +61,9 @@ class _Traps:
         yield Case("NULL does not count under min", {"a is high and b is high": 0.5 / 3}, missing)
         tiny = partial(self.pair, [(_TINY, _TINY), (1.0, 1.0)], {"terms": {"high": {"degree": True}}}, "product")
         yield Case("tiny degrees do not underflow", {"a is high and b is high": 0.5}, tiny)
-        yield Case("texts that a collation merges stay apart", {f"x is {text}": 0.25 for text in _ALIKE}, self.alike)
+        alike = [text for text in _ALIKE if not (self.db.dialect.pads_text and text.endswith(" "))]
+        apart = {f"x is {text}": 1 / len(alike) for text in alike}
+        yield Case("texts that a collation merges stay apart", apart, partial(self.alike, alike))
         texts = partial(self.column, "text", _AWKWARD_TEXTS, _CATEGORIES)
         yield Case("awkward text", {f"x is {text}": 1 / len(_AWKWARD_TEXTS) for text in _AWKWARD_TEXTS}, texts)
         yield Case("awkward names", {f"{name} is high": 0.5 for name in _AWKWARD_NAMES}, self.names)
@@ -89,11 +91,11 @@ class _Traps:
             raise Unsupported("this engine stores no NaN") from error
         return Counting(self.box, table, {"x": _RISING}).singles()
 
-    def alike(self) -> Answer:
+    def alike(self, texts: list[str]) -> Answer:
         if not self.db.dialect.has_create_as:
-            return self.column("text", _ALIKE, _CATEGORIES)
+            return self.column("text", texts, _CATEGORIES)
         # Our own type for text may have a collation that the user's columns lack.
-        table, select = self.box.new_name(), self.db.render("conformance/literals", texts=_ALIKE)
+        table, select = self.box.new_name(), self.db.render("conformance/literals", texts=texts)
         self.db.run("engines/statements/create_as", name=self.db.ident(table), select=select)
         return Counting(self.box, table, {"x": _CATEGORIES}).singles()
 

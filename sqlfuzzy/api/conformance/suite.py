@@ -14,7 +14,7 @@ from typing import Literal
 from sqlfuzzy.api.conformance.checks import Answer, Case, cases
 from sqlfuzzy.api.conformance.counting import Unsupported
 from sqlfuzzy.api.conformance.sandbox import Sandbox
-from sqlfuzzy.model.errors import listing
+from sqlfuzzy.model.errors import InputError, SqlfuzzyError, listing
 from sqlfuzzy.model.records import Results
 from sqlfuzzy.model.selftest import Check, Selftest
 from sqlfuzzy.sources.source import Source
@@ -36,10 +36,9 @@ def run_checks(source: Source, reporter: Reporter | None) -> Selftest:
     box, checks = Sandbox(source), []
 
     def clean() -> None:
+        ours = f"objects named {box.prefix}…"
         try:
-            checks.append(
-                _run(Case("nothing is left behind", {"objects": []}, lambda: {"objects": box.clear()}), private)
-            )
+            checks.append(_run(Case("nothing is left behind", {ours: []}, lambda: {ours: box.clear()}), private))
         except KeyboardInterrupt:
             box.clear()
             raise
@@ -49,6 +48,12 @@ def run_checks(source: Source, reporter: Reporter | None) -> Selftest:
         versions |= db.versions()
         private = [*db.private_names(), platform.node(), Path.home().name]
         cleanup.callback(clean)  # after this connection has closed, since a failure may have left it unusable
+        try:
+            box.table({"x": "integer"}, [])
+        except SqlfuzzyError as error:  # every check would fail, and say nothing about the engine
+            raise InputError(
+                f"Cannot create a table here: {error}\nName a schema that you may write to with --schema."
+            ) from None
         for case in cases(box):
             if reporter:
                 reporter.progress(case.name)

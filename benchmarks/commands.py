@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import duckdb
 import servers
 from timing import timed
 from workloads import Workload, export
@@ -49,15 +48,10 @@ def generated(rows, numbers, values, folder):
 
 
 @contextmanager
-def loaded(engine, workload, folder):
+def loaded(engine, workload):
     """Yields the source, the table and the schema for the runs."""
-    if engine == "duckdb":
-        with duckdb.connect(folder / "grown.duckdb") as connection:
-            connection.execute(f"CREATE TABLE grown AS FROM '{workload.data}'")
-        yield folder / "grown.duckdb", "grown", None
-    else:
-        with servers.loaded(engine, workload) as ((source, name, *_), table, _):
-            yield source, name, table.schema
+    with servers.loaded(engine, workload) as ((source, name, *schema), _, _):
+        yield source, name, schema[-1] if schema else None
 
 
 def by_command(source, table, schema, options, folder):
@@ -97,7 +91,7 @@ def by_call(source, table, schema, options, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--engines", nargs="+", default=["duckdb", *servers.available()])
+    parser.add_argument("--engines", nargs="+", default=servers.available())
     parser.add_argument("--sizes", nargs="+", default=list(SIZES), choices=SIZES)
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)
@@ -106,7 +100,7 @@ def main():
     for engine in given.engines:
         for size in given.sizes:
             workload = generated(*SIZES[size][:-1], given.folder)
-            with TemporaryDirectory() as name, loaded(engine, workload, Path(name)) as place:
+            with TemporaryDirectory() as name, loaded(engine, workload) as place:
                 both = [
                     list(way(*place, {"min_confidence": 0.35} | SIZES[size][-1], Path(name)))
                     for way in (by_command, by_call)

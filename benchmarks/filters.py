@@ -6,7 +6,6 @@ python benchmarks/filters.py FOLDER [--engines duckdb sqlite]
 import argparse
 import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import servers
 from commands import generated, loaded
@@ -31,13 +30,13 @@ def seconds(call, run):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--engines", nargs="+", default=["duckdb", *servers.available()])
+    parser.add_argument("--engines", nargs="+", default=servers.available())
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)
     print(f"| engine | itemsets | rules | {' | '.join(CALLS)} |\n{'|---' * (3 + len(CALLS))}|")
     workload = generated(3000, 9, 12, given.folder)
     for engine in given.engines:
-        with TemporaryDirectory() as name, loaded(engine, workload, Path(name)) as (source, table, schema):
+        with loaded(engine, workload) as (source, table, schema):
             run = sqlfuzzy.mine(source, table, schema=schema, min_support=0.01, min_confidence=0.3, max_length=5)
             cells = [f"{run.itemset_count:,}", f"{run.rule_count:,}", *(seconds(call, run) for call in CALLS.values())]
         print(f"| {engine} | {' | '.join(cells)} |", flush=True)

@@ -5,10 +5,11 @@ import math
 import sys
 import tempfile
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import servers
-from shapes import SHAPES, generated
+from shapes import UNSEEN, generated
 from timing import best_of, has_nuggets, mine, mine_file, nuggets, timed
 from workloads import NAMES, export, flights, spec_of, workload
 
@@ -38,27 +39,24 @@ def tnorms(given):
 
 
 def shapes(given):
-    """`auto` against each plan on generated tables. A plan is stopped once it is well behind."""
-    yield "table", "t-norm", "auto picks", "seconds", "best plan", "seconds", "ratio"
-    for each in (generated(name, given.folder) for name in given.only or SHAPES):
-        for tnorm in given.tnorms:
-            [auto] = best_of(given.repeats, partial(mine_file, each, "--tnorm", tnorm))
-            plans = [plan for plan in PLANS if plan != "layers" or tnorm == "min"]
-            run = partial(mine_file, each, "--tnorm", tnorm, patience=1.5 * auto.seconds)
-            timings = best_of(given.repeats, *(partial(run, "--plan", plan) for plan in plans))
-            best = min(timings, key=lambda timing: timing.seconds)
-            if best.seconds == math.inf:
-                yield each.name, tnorm, auto.plans, auto.seconds, "all slower", "", ""
-            else:
-                ratio = _times(auto.seconds / best.seconds)
-                yield each.name, tnorm, auto.plans, auto.seconds, best.plans, best.seconds, ratio
+    """`auto` against each plan, on generated tables that no cost was fitted to. A plan is stopped once it is behind."""
+    yield "engine", "table", "auto picks", "seconds", "best plan", "seconds", "ratio"
+    for engine, name in product(given.engines, given.only or UNSEEN):
+        each = generated(name, given.folder, engine)
+        with servers.loaded(engine, each) as (source, _, _):
+            run = partial(mine, *source, "--spec", each.spec, *each.options)
+            [auto] = best_of(given.repeats, run)
+            plans = [plan for plan in PLANS if plan != "layers" or (engine == "duckdb" and "min" in each.options)]
+            timings = best_of(given.repeats, *(partial(run, "--plan", plan, patience=auto.seconds) for plan in plans))
+        best = min([auto, *timings], key=lambda timing: timing.seconds)
+        yield engine, name, auto.plans, auto.seconds, best.plans, best.seconds, _times(auto.seconds / best.seconds)
 
 
 def engines(given):
     """The flights on each engine, against its direct plan, which is stopped once it is --patience times behind."""
     yield "engine", "t-norm", "plan", "rules", "seconds", "direct takes", "export and nuggets take"
     each = workload("flights", given.folder)
-    for name in given.only or servers.available():
+    for name in given.engines:
         with servers.loaded(name, each) as (source, table, engine):
             for tnorm in given.tnorms:
                 run = partial(mine, *source, "--spec", each.spec, *each.options, "--tnorm", tnorm)
@@ -115,7 +113,8 @@ def main():
     about = "\n".join(f"  {name:9} {suite.__doc__}" for name, suite in suites.items())
     parser = argparse.ArgumentParser(description=__doc__, epilog=about, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("suite", nargs="?", default="race", choices=[*suites, "all"])
-    parser.add_argument("--only", nargs="+", help="the suite's tables, engines, or numbers of copies")
+    parser.add_argument("--only", nargs="+", help="the suite's tables, or numbers of copies")
+    parser.add_argument("--engines", nargs="+", default=servers.available())
     parser.add_argument("--tnorms", nargs="+", default=["product", "min"], choices=["product", "min"])
     parser.add_argument("--repeats", type=int, default=3, help="the best of so many counts")
     parser.add_argument("--patience", type=float, default=12, help="for `engines`; 0 leaves the direct plan out")

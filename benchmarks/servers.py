@@ -1,4 +1,4 @@
-"""The flights as a table on each engine, in a schema or a database that is dropped afterwards."""
+"""A workload as a table on each engine, in a schema or a database that is dropped afterwards."""
 
 import json
 import os
@@ -17,7 +17,7 @@ DRIVERS = {"postgresql": "postgresql+psycopg", "mysql": "mysql+pymysql"}
 
 
 def available():
-    return ["sqlite", *filter(_url, SERVERS)]
+    return ["duckdb", "sqlite", *filter(_url, SERVERS)]
 
 
 def _url(name):
@@ -27,10 +27,16 @@ def _url(name):
 @contextmanager
 def loaded(name, workload):
     """Yields the arguments that tell `mine` where the table is, and the SQLAlchemy table and engine."""
+    if name == "duckdb":
+        with tempfile.TemporaryDirectory(dir=workload.data.parent) as folder:
+            with duckdb.connect(path := Path(folder) / "loaded.duckdb") as connection:
+                connection.execute(f"CREATE TABLE flights AS FROM '{workload.data}'")
+            yield [path, "flights"], None, None
+        return
     with _place(name, workload.data.parent) as (url, schema):
         engine = _engine(name, url)
         rows = duckdb.connect().execute(f"FROM '{workload.data}'")
-        types = {"BIGINT": sqlalchemy.Integer, "VARCHAR": sqlalchemy.String(8)}
+        types = {"BIGINT": sqlalchemy.Integer, "DOUBLE": sqlalchemy.Double, "VARCHAR": sqlalchemy.String(8)}
         columns = [sqlalchemy.Column(column, types[str(kind)]) for column, kind, *_ in rows.description]
         table = sqlalchemy.Table("flights", sqlalchemy.MetaData(), *columns, schema=schema)
         table.create(engine)

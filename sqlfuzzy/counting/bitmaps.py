@@ -88,7 +88,8 @@ class Bitmaps(BasketPlan):
         sums = [self.render("bit_sums", candidates=level.candidates, k=level.k, **vars(each)) for each in self._built]
         if len(sums) == 1:
             return sums[0]
-        return self.add_slices(level, [self.render("without_o", select=each, k=level.k) for each in sums])
+        render = self.task.db.render
+        return self.add_slices(level, [render("counting/without_o", select=each, k=level.k) for each in sums])
 
     def _build(self, used: Sql, slice: range | None) -> Slice:
         shape = Shape.of(len(slice) if slice else self.holdings.basket_count)

@@ -51,7 +51,8 @@ class MultiLevelPlan(Plan[TableTask]):
         self.task.writer.index(self._cube, [Sql("code")])
 
     def totals(self, level: Level) -> Sql:
-        return self.task.db.render("counting/cube/totals", level=level, cube=self._cube, codes=self._codes)
+        noise = self.task.noise if any(column.rest for column in self.columns) else None
+        return self.task.db.render("counting/cube/totals", level=level, cube=self._cube, codes=self._codes, noise=noise)
 
     @cached_property
     def _codes(self) -> Ident:

@@ -18,6 +18,7 @@ from sqlfuzzy.counting.masks import Masks
 from sqlfuzzy.counting.multilevel import MultiLevelPlan
 from sqlfuzzy.counting.plan import Plan
 from sqlfuzzy.counting.prefix import Prefix
+from sqlfuzzy.counting.subtraction import subtracted_items, totals_by_subtraction
 from sqlfuzzy.counting.task import BasketTask, TableTask, Task
 from sqlfuzzy.datasets.degrees import Holdings, Table
 from sqlfuzzy.engines.render import Sql
@@ -106,7 +107,12 @@ class Planner:
         """Returns the level's sums, as `Plan.totals` does."""
         if not (isinstance(self._current, MultiLevelPlan) and self._current.depth >= level.k):
             self._start(level)
-        totals = self._current.totals(level)
+        plan = self._current
+        may_subtract = isinstance(plan, Direct | Prefix) and self._named is None
+        if may_subtract and (subtracted := subtracted_items(plan, level)):
+            totals = totals_by_subtraction(plan, level, subtracted)
+        else:
+            totals = plan.totals(level)
         self._task.levels.append(level)
         return totals
 

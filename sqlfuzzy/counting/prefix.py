@@ -101,6 +101,7 @@ class Prefix(Plan[TableTask]):
             prefixes.append(table)
         candidates = db.render("counting/prefix/with_prefix", level=level, prefixes=prefixes[-1] if prefixes else None)
         endings = db.query("counting/prefix/endings", candidates=candidates, k=k)
+        firsts = [item for (item,) in db.query("counting/prefix/firsts", level=level)] if k == 2 else None
 
         sums, _ = task.writer.work_table("sums", _SUMS)
         for degrees in self._batches(self._batch_size(k, prefix_count)):
@@ -111,14 +112,19 @@ class Prefix(Plan[TableTask]):
                 longest = self._work("longer", _LONG, ["r"], **context)
                 if j > 2:
                     task.writer.drop(shorter)
-            db.execute_all(list(self._statements(endings, degrees.wide, longest, sums)))
+            db.execute_all(list(self._statements(endings, firsts, degrees.wide, longest, sums)))
             if prefixes:
                 task.writer.drop(longest)
         task.writer.index(sums, [Sql(name) for name in _SUMS if name != "total"])
         return db.render("counting/prefix/totals", candidates=candidates, sums=sums, k=k)
 
-    def _statements(self, endings: Sequence[Row], wide: Ident, degrees: Ident, sums: Ident) -> Iterator[Sql]:
-        """Yields the statements that fill `sums`. An ending is a pivot, a last item and their highest prefix."""
+    def _statements(
+        self, endings: Sequence[Row], firsts: list[int] | None, wide: Ident, degrees: Ident, sums: Ident
+    ) -> Iterator[Sql]:
+        """Yields the statements that fill `sums`.
+
+        An ending is a pivot, a last item and their highest prefix. At level 2, `firsts` begin the pairs.
+        """
         task = self.task
         size = min(task.db.dialect.max_aggregates, MAX_SUMS)
         context = {"form": task.form, "weighted": task.rows.weighted, "wide": wide, "degrees": degrees, "sums": sums}
@@ -126,7 +132,12 @@ class Prefix(Plan[TableTask]):
             for some in chunks(list(group), size):
                 _, lasts, last_prefixes = zip(*some, strict=True)
                 yield task.db.render(
-                    "counting/prefix/sums", pivot=pivot, lasts=lasts, last_prefix=max(last_prefixes), **context
+                    "counting/prefix/sums",
+                    pivot=pivot,
+                    lasts=lasts,
+                    firsts=firsts,
+                    last_prefix=max(last_prefixes),
+                    **context,
                 )
 
     def _batches(self, size: int) -> Iterator[Degrees]:

@@ -13,6 +13,7 @@ from sqlfuzzy.store.job import Job
 # Outside this range of its parameter, Yager's codes lose digits or underflow.
 MIN_YAGER, MAX_YAGER = 0.01, 16
 MAX_SUM_SIZE = 2
+SUBTRACTION_NOISE = 1e-12  # as a share of the total
 MEAN_POSITIVE_DEGREE = 0.625  # of a typical fuzzy term, over the rows where it is above 0
 
 
@@ -75,6 +76,11 @@ class TableTask(Task):
         norm = self.job.tnorm
         kind = norm.name if norm.name in FORMS and MIN_YAGER <= (norm.w or 1) <= MAX_YAGER else "other"
         self.form = Form(norm, kind, *FORMS[kind])
+
+    @property
+    def noise(self) -> float:
+        """The most that subtraction may leave of a sum that is really 0."""
+        return SUBTRACTION_NOISE * self.table.total
 
     def support(self, item: Item) -> float:
         return self.table.sums[item.item] / self.table.total

@@ -22,7 +22,9 @@ def measure_holdout(job: Job, data: Materialized, levels: list[Level], itemsets:
     job.note(f"{held.size.rows:,} more {data.unit}s are held out, to measure the rules on.")
     job.progress("holdout")
     with job.db.step("holdout"):
-        supports = _recount(job, held, levels[: itemsets.longest], itemsets)
+        # The supports will be near those that were mined, which the planner needs to know before it may subtract.
+        [(lowest,)] = job.db.query("mining/lowest_support", keys=itemsets.keys)
+        supports = _recount(job, held, levels[: itemsets.longest], itemsets, float(lowest or 0))
         holdout = job.writer.table("holdout", _HOLDOUT)
         if held.mean_item:
             again = _mean_rules(job, held, levels, itemsets, supports)
@@ -47,13 +49,13 @@ def _frequent_items(job: Job, levels: list[Level]) -> set[int]:
     return {item for item, *_ in job.db.query("store/level", table=levels[0].frequent, k=1)}
 
 
-def _recount(job: Job, data: Materialized, levels: list[Level], itemsets: Itemsets) -> Ident:
+def _recount(job: Job, data: Materialized, levels: list[Level], itemsets: Itemsets, lowest: float = 0.0) -> Ident:
     """A table of itemset numbers, with their supports in other data. It lacks itemsets that never occur there."""
     db = job.db
     supports, _ = job.writer.work_table("supports", {"itemset": "integer", "support": "double"})
-    planner = (
-        Planner(for_counting(job), data.degrees, 0.0, levels[0], itemsets.are_exhaustive) if len(levels) > 1 else None
-    )
+    planner = None
+    if len(levels) > 1:
+        planner = Planner(for_counting(job), data.degrees, lowest, levels[0], itemsets.are_exhaustive, keeps_all=True)
     for level in levels:
         if planner and level.k > 1:
             totals = planner.totals(Level(level.k, level.frequent, level.frequent_count, level.frequent))

@@ -9,7 +9,10 @@ from checks import assert_equals_oracle, assert_itemsets
 from generated import TNORMS, random_case
 
 import sqlfuzzy
+from sqlfuzzy.counting import planner, subtraction
+from sqlfuzzy.counting.direct import Direct
 from sqlfuzzy.counting.planner import BASKET_PLANS, CRISP_PLANS, PLANS, Planner
+from sqlfuzzy.counting.prefix import Prefix
 from sqlfuzzy.engines.render import Sql
 
 THREE = {"low": {"falling": [2, 5]}, "medium": {"triangle": [2, 5, 8]}, "high": {"rising": [5, 8]}}
@@ -180,3 +183,18 @@ def test_picked_candidates(duck, picked_pairs, plan):
     assert len(picked) < len(frequent)
     assert max(map(len, picked)) > 2
     assert_itemsets(run, picked)
+
+
+@pytest.mark.parametrize("gaps", [0, 0.2])
+@pytest.mark.parametrize("plan", [Direct, Prefix])
+def test_pairs_by_subtraction(engine, monkeypatch, plan, gaps):
+    monkeypatch.setattr(subtraction, "MIN_SECONDS", 0)
+    monkeypatch.setattr(planner, "REGISTRY", (plan,))
+    rows, spec = numbers(engine, 4, THREE, gaps)
+    # With gaps, only a column that has a term for them still sums to 1.
+    spec["columns"]["c1"] = {"terms": THREE | {"unknown": {"missing": True}}}
+    spec["columns"]["c2"] = {"terms": BANDS}
+    run = sqlfuzzy.mine(engine.source, "t", spec=spec, min_support=0.01, min_confidence=0.9, max_length=3)
+    [counted] = [statement.row_count for statement in run.sql() if "i2 NOT IN" in statement.sql]
+    assert counted < run.levels[1]["candidates"]
+    assert_equals_oracle(run, rows, spec)

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from sqlfuzzy.engines.cancellation import CancellableRunner
 from sqlfuzzy.engines.costs import Costs
 from sqlfuzzy.engines.database import BATCH_ROWS, Database, Row, kind_of_type_name
 from sqlfuzzy.engines.dialect import Dialect, backticked
+from sqlfuzzy.engines.registry import is_instance
 from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.model import names
 from sqlfuzzy.model.columns import Column, Kind
@@ -57,24 +59,32 @@ KINDS: dict[str, Kind] = {
     r"timestamp.*": "timestamp",
     r"time.*": "time",
 }
+# None is Spark's default.
 _SETTINGS = {
     "spark.sql.variable.substitute": "false",  # nothing can escape ${name} in a column's name
-    "spark.sql.parser.escapedStringLiterals": "false",
-    "spark.sql.legacy.exponentLiteralAsDecimal.enabled": "false",
-    "spark.sql.ansi.enforceReservedKeywords": "false",
-    "spark.sql.crossJoin.enabled": "true",
+    "spark.sql.parser.escapedStringLiterals": None,
+    "spark.sql.legacy.exponentLiteralAsDecimal.enabled": None,
+    "spark.sql.ansi.enforceReservedKeywords": None,
+    "spark.sql.crossJoin.enabled": None,
     "spark.sql.preserveCharVarcharTypeInfo": "true",  # so that a CHAR can lose its padding
     # By default, of two jobs that add to the catalog's files at once, the first to end deletes the other's.
     "mapreduce.fileoutputcommitter.algorithm.version": "2",
     "mapreduce.fileoutputcommitter.cleanup.skipped": "true",
+    "spark.sql.autoBroadcastJoinThreshold": "40MB",
     # Or else a packed file of millions of rows would pass for small, and be broadcast.
-    "spark.sql.sources.fileCompressionFactor": "10",
+    "spark.sql.sources.fileCompressionFactor": "50",
 }
 _TIMEZONE = "spark.sql.session.timeZone"
-_SMALL_TABLE = 100_000  # values
+# A table of up to so many values is kept in one partition or a few, and may be broadcast.
+_MAX_SMALL_VALUES = 4_000_000
+_VALUES_IN_A_PARTITION = 50_000
+_MAX_PARTITIONS = 8
 _THREADS = 4  # Spark plans and compiles a statement on one core, and the others would idle meanwhile
 # A statement on a table of the scratch space. Any other table is named in full.
-_ON_SCRATCH = re.compile(r"(?P<verb>CREATE|INSERT|DROP) (?P<kind>TABLE|VIEW|INTO) `(?P<name>\w+)`(?:\s+(?:AS\s)?|$)")
+_ON_SCRATCH = re.compile(
+    r"(?P<verb>CREATE|INSERT|DROP) (?P<kind>TABLE|VIEW|INTO) `(?P<name>\w+)`(?:\s+|$)(?P<as>AS\s)?"
+)
+_NAME = re.compile(r"`(\w+)`")
 _CATALOG_TABLES = (names.RUNS, names.OBJECTS)
 
 
@@ -94,10 +104,11 @@ _loans_lock = Lock()
 class _ScratchTable:
     """The data frames behind a temporary view. Spark frees a checkpoint once nothing refers to it."""
 
-    columns: list[tuple[str, str]]
+    columns: list[tuple[str, str]]  # names and types
     parts: list[Any] = field(default_factory=list)
-    row_count: int = 0
-    whole: Any = None
+    max_rows: int = 0
+    whole: Any = None  # None until a statement reads the parts
+    has_view: bool = False
 
 
 class SparkDatabase(Database):
@@ -114,11 +125,10 @@ class SparkDatabase(Database):
         self._scratch: dict[str, _ScratchTable] = {}
         self._scratch_lock = Lock()
         self._tag = f"sqlfuzzy_{os.urandom(4).hex()}"
-        self._pool = self.cleanup.enter_context(ThreadPoolExecutor(_THREADS))
-        self._runner = CancellableRunner(lambda: session.interruptTag(self._tag), self.cleanup)
+        self._runner = CancellableRunner(self._cancel, self.cleanup)
         try:
             with _translate_errors():
-                self.source_schema = place or (session.catalog.currentCatalog(), _unquoted(session))
+                self.source_schema = place or _current_place(session)
                 self.schema = self._qualified(schema)
                 self.cleanup.enter_context(_borrowed(session))
             self.cleanup.callback(self._drop_scratch)
@@ -127,9 +137,10 @@ class SparkDatabase(Database):
             raise
 
     def _qualified(self, schema: tuple[str, ...]) -> tuple[str, ...]:
-        if len(schema) > 2:
-            raise InputError("Write --schema as schema or catalog.schema.")
-        return (*self.source_schema[: 2 - len(schema)], *schema)
+        full = (*self.source_schema[: 2 - len(schema)], *schema)
+        if len(schema) > 2 or len(full) != 2:
+            raise InputError("Name a schema with --schema, as schema or catalog.schema.")
+        return full
 
     def scratch(self) -> tuple[str, ...]:
         return ()
@@ -137,14 +148,38 @@ class SparkDatabase(Database):
     def exclusively(self) -> AbstractContextManager[bool]:
         return nullcontext(False)
 
+    def versions(self) -> dict[str, str]:
+        from pyspark import __version__
+
+        client = "Connect" if _is_connect(self.session) else "classic"
+        return {
+            "engine": f"spark {self._call(lambda: self.session.version)}",
+            "driver": f"pyspark {__version__} {client}",
+        }
+
+    def private_names(self) -> list[str]:
+        hosts = [self.session.client.host] if _is_connect(self.session) else []
+        return [*super().private_names(), *hosts]
+
     def _call(self, work: Callable[[], T]) -> T:
         """Does the work so that Ctrl-C cancels its jobs, and none of the session's others."""
         return self._runner(lambda: self._tagged(work))
 
     def _tagged(self, work: Callable[[], T]) -> T:
         with _translate_errors():
-            self.session.addTag(self._tag)  # it holds for this thread, which is ours
+            # These hold only for this thread, which is ours.
+            if _is_connect(self.session):
+                self.session.addTag(self._tag)
+                self.session._active_session.session = self.session  # PySpark ties a checkpoint to that one
+            else:
+                self.session.sparkContext.addJobTag(self._tag)
             return work()
+
+    def _cancel(self) -> None:
+        if _is_connect(self.session):
+            self.session.interruptTag(self._tag)
+        else:  # here a session's tags can be interrupted only by their own thread
+            self.session.sparkContext.cancelJobsWithTag(self._tag)
 
     def _execute(self, sql: Sql) -> int:
         return self._call(lambda: self._write(sql))
@@ -156,86 +191,119 @@ class SparkDatabase(Database):
         for table in (self.render.spell(self.ident(name)) for name in _CATALOG_TABLES):
             if table in sql:  # the session remembers a table's files, and others may have added some
                 self.session.catalog.refreshTable(str(table))
-        return [tuple(row) for row in self.session.sql(str(sql)).collect()]
+        return [tuple(row) for row in self._frame(sql).collect()]
 
     def _stream(self, sql: Sql) -> Generator[list[Row], None, None]:
-        rows = self._call(lambda: self.session.sql(str(sql)).toLocalIterator())
+        rows = self._call(lambda: self._frame(sql).toLocalIterator())
         while batch := self._call(lambda: [tuple(row) for row in islice(rows, BATCH_ROWS)]):
             yield batch
 
     def execute_all(self, statements: Sequence[Sql]) -> list[int]:
-        return self._in_parallel(self._write, statements, lambda count: max(count, 0))
+        return self._in_parallel(self._write, statements, int)
 
     def fetch_all(self, statements: Sequence[Sql]) -> list[list[Row]]:
         return self._in_parallel(self._read, statements, len)
 
     def _in_parallel(self, run: Callable[[Sql], T], statements: Sequence[Sql], count: Callable[[T], int]) -> list[T]:
-        import time
-        from concurrent.futures import wait
-
         def logged(sql: Sql) -> T:
             started = time.perf_counter()
             result = self._tagged(lambda: run(sql))
             self._record(sql, count(result), started)
             return result
 
+        def work() -> list[T]:
+            with ThreadPoolExecutor(_THREADS) as pool:
+                return list(pool.map(logged, statements))
+
         self._sync_timezone()
-        futures = [self._pool.submit(logged, sql) for sql in statements]
-        try:
-            return [future.result() for future in futures]
-        except BaseException:
-            while running := [future for future in futures if not future.cancel() and not future.done()]:
-                self.session.interruptTag(self._tag)
-                wait(running, timeout=0.5)
-            raise
+        return self._runner(work)
 
     def _write(self, sql: Sql) -> int:
         match = _ON_SCRATCH.match(sql)
         if match is None:
-            self.session.sql(str(sql))
-            return -1
-        name, rest = match["name"], Sql(sql[match.end() :])
-        if match["verb"] == "DROP":
-            self.session.catalog.dropTempView(name)
-            self._scratch.pop(name, None)
+            self._frame(sql)
             return 0
-        if match["verb"] == "INSERT":
-            return self._add(name, self.session.sql(str(self.render.sql.cast_rows(rest, self._scratch[name].columns))))
-        has_rows = match[0].rstrip().endswith("AS")
-        frame = self.session.sql(str(rest if has_rows else self.render.sql.no_rows(rest[1:-1])))
-        self._scratch[name] = _ScratchTable(frame.dtypes)
-        if has_rows and match["kind"] == "TABLE":
-            return self._add(name, frame)
-        frame.createTempView(name)
+        name, rest = match["name"], sql[match.end() :]
+        if match["verb"] == "DROP":
+            self._drop(name)
+        elif match["verb"] == "INSERT":
+            table = self._scratch[name]
+            rows = self._frame(self.render.sql.cast_rows(Sql(rest), table.columns))
+            if not rest.startswith("VALUES"):
+                return self._store(table, rows)
+            self._add(table, rows, rest.count("\n") + 1)  # constants need no checkpoint, and each row starts a line
+        elif not match["as"]:
+            self._scratch[name] = _ScratchTable(re.findall(r"(\w+)`? (\w+)", rest))
+        elif match["kind"] == "VIEW":
+            self._add_view(name, self._frame(Sql(rest)))
+        else:
+            rows = self._frame(Sql(rest))
+            table = _ScratchTable(rows.dtypes)
+            count = self._store(table, rows)
+            self._scratch[name] = table
+            return count
         return 0
 
-    def _add(self, name: str, frame: Any) -> int:
-        """Adds rows to a scratch table, and returns their number."""
-        part = frame.localCheckpoint(eager=False)
+    def _store(self, table: _ScratchTable, rows: Any) -> int:
+        """Works out some rows, adds them to a table, and returns their number."""
+        part = rows.localCheckpoint(eager=False)
         count = int(part.count())  # this fills the checkpoint
-        with self._scratch_lock:
-            table = self._scratch[name]
-            table.parts.append(part)
-            table.row_count += count
-            table.whole = reduce(lambda first, second: first.union(second), table.parts)
-            if table.row_count * len(table.columns) <= _SMALL_TABLE:
-                # In one partition it needs no shuffle, and the limit tells the planner that it may be broadcast.
-                table.whole = table.whole.coalesce(1).limit(table.row_count).localCheckpoint(eager=False)
-            table.whole.createOrReplaceTempView(name)
+        self._add(table, part, count)
         return count
 
+    def _add(self, table: _ScratchTable, part: Any, max_rows: int) -> None:
+        with self._scratch_lock:
+            table.parts.append(part)
+            table.max_rows += max_rows
+            table.whole = None
+
+    def _frame(self, sql: Sql) -> Any:
+        """Hands a statement to Spark, once the views that it names show all their parts."""
+        with self._scratch_lock:
+            for name in self._scratch.keys() & _NAME.findall(sql):
+                if (table := self._scratch[name]).whole is None:
+                    whole = self._joined(table)
+                    whole.createOrReplaceTempView(name)
+                    table.whole, table.has_view = whole, True
+        return self.session.sql(str(sql))
+
+    def _joined(self, table: _ScratchTable) -> Any:
+        """Returns a table's parts as one data frame, of a size that the planner knows.
+
+        It takes a checkpoint to be as large as it had guessed, which is vast after a join and tiny after an explode.
+        """
+        values = table.max_rows * len(table.columns)
+        parts = list(table.parts)
+        if not parts or values > _MAX_SMALL_VALUES:  # so that it is too large to be broadcast
+            parts.append(self.session.sql(str(self.render.sql.no_rows(table.columns, table.max_rows))))
+        whole = reduce(lambda first, second: first.union(second), parts)
+        if values > _MAX_SMALL_VALUES:
+            return whole
+        # The limit tells it the size. One partition is also grouped and sorted with no shuffle.
+        whole = whole.coalesce(1).limit(table.max_rows)
+        if (partitions := min(values // _VALUES_IN_A_PARTITION, _MAX_PARTITIONS)) > 1:
+            whole = whole.repartition(partitions)
+        return whole.localCheckpoint(eager=False)
+
     def register(self, name: str, frame: Any) -> None:
-        """Gives a data frame a name until `close`."""
+        """Gives the caller's data frame a name until `close`."""
         if name in self.unqualified_tables():
             raise InputError("Another data frame is being read in this session. Mine one of them as a temporary view.")
         # Dropping a view uncaches its data frame, so the view is of another one with the same rows.
-        self._call(lambda: frame.where("true").createTempView(name))
-        self._scratch[name] = _ScratchTable([])
+        self._call(lambda: self._add_view(name, frame.where("true")))
+
+    def _add_view(self, name: str, frame: Any) -> None:
+        frame.createTempView(name)
+        self._scratch[name] = _ScratchTable([], whole=frame, has_view=True)
+
+    def _drop(self, name: str) -> None:
+        if self._scratch.pop(name).has_view:
+            self.session.catalog.dropTempView(name)
 
     def _drop_scratch(self) -> None:
         with suppress(SqlfuzzyError), _translate_errors():  # the session may be gone
-            while self._scratch:
-                self.session.catalog.dropTempView(self._scratch.popitem()[0])
+            for name in list(self._scratch):
+                self._drop(name)
 
     def _set_timezone(self, name: str) -> None:
         with _translate_errors():
@@ -244,7 +312,7 @@ class SparkDatabase(Database):
     def tables(self, schema: tuple[str, ...]) -> list[str]:
         if not schema:
             return list(self._scratch)
-        return [name for _, name, is_temporary in self._listing(schema) if not is_temporary]
+        return [name for _, name, is_temporary in self._listing(self._qualified(schema)) if not is_temporary]
 
     def visible_tables(self) -> list[str]:
         return [name for _, name, _ in self._listing(self.source_schema) if name not in self._scratch]
@@ -253,13 +321,13 @@ class SparkDatabase(Database):
         return [name for _, name, is_temporary in self._listing(self.source_schema) if is_temporary]
 
     def _listing(self, schema: tuple[str, ...]) -> Iterable[Row]:
-        return self._fetch(self.render.sql.tables(Ident(*self._qualified(schema))))
+        return self._fetch(self.render.sql.tables(Ident(*schema)))
 
     def describe(self, relation: Sql) -> list[Column]:
-        probe = str(self.render("engines/statements/no_rows", relation=relation))
+        probe = self.render("engines/statements/no_rows", relation=relation)
         return [
             Column(name, kind_of_type_name(type_name, KINDS)).zoned(type_name == "timestamp")
-            for name, type_name in self._call(lambda: self.session.sql(probe).dtypes)
+            for name, type_name in self._call(lambda: self._frame(probe).dtypes)
         ]
 
     def can_view(self, spare: Ident, select: Sql) -> bool:
@@ -275,28 +343,41 @@ class SparkDatabase(Database):
         return True
 
 
-def _unquoted(session: Any) -> str:
-    return str(session.catalog.currentDatabase()).strip("`")
+def _is_connect(session: Any) -> bool:
+    return is_instance(session, "pyspark.sql.connect.session", "SparkSession")
+
+
+def _current_place(session: Any) -> tuple[str, ...]:
+    """Returns the session's catalog and, unless it has none, its schema."""
+    return tuple(filter(None, (session.catalog.currentCatalog(), session.catalog.currentDatabase().strip("`"))))
 
 
 @contextmanager
 def _borrowed(session: Any) -> Iterator[None]:
     """Gives the session our settings, and then its own again."""
+    key = session.session_id if _is_connect(session) else session
     try:
         with _loans_lock:
-            loan = _loans.setdefault(session, _Loan())
+            loan = _loans.setdefault(key, _Loan())
             loan.borrowers += 1
             if loan.borrowers == 1:
-                loan.settings = {name: session.conf.get(name, None) for name in (*_SETTINGS, _TIMEZONE)}
-                for name, value in _SETTINGS.items():
-                    session.conf.set(name, value)
+                own = {name: session.conf.get(name, None) for name in (*_SETTINGS, _TIMEZONE)}
+                loan.settings = {name: own[name] for name in own if own[name] != _SETTINGS.get(name, "")}
+                _configure(session, {name: _SETTINGS[name] for name in loan.settings if name in _SETTINGS})
         yield
     finally:
         with _loans_lock, suppress(SqlfuzzyError), _translate_errors():  # the session may be gone
             loan.borrowers -= 1
             if loan.borrowers == 0:
-                for name, own in _loans.pop(session).settings.items():
-                    session.conf.unset(name) if own is None else session.conf.set(name, own)
+                _configure(session, _loans.pop(key).settings)
+
+
+def _configure(session: Any, settings: Mapping[str, str | None]) -> None:
+    for name, value in settings.items():
+        if value is None:
+            session.conf.unset(name)
+        else:
+            session.conf.set(name, value)
 
 
 @contextmanager

@@ -54,7 +54,7 @@ def table_relation(db: Database, table: str | None) -> Relation:
     found = names.find(table, tables)
     if found is None:
         raise unknown("table", table, tables, f"in {'.'.join(schema)}" if schema else "")
-    name = Ident(*schema, found)
+    name = Ident(found) if not qualifiers and found in db.unqualified_tables() else Ident(*schema, found)
     with _blame_input(f"the table {found}"):
         return Relation(found, db.as_users(name), db.describe_table(name))
 

@@ -14,6 +14,7 @@ from sqlfuzzy.sources.source import Source
 
 # It is the same for every data frame, as a run stores the SQL that reads its rows.
 _FRAME_VIEW = "sqlfuzzy_frame"
+_FRAME_LABEL = "the data frame"
 _RETRIES = 3  # PySpark would try for ten minutes
 
 
@@ -55,12 +56,12 @@ class SparkFrame(LentSession):
         return db
 
     def relation(self, db: Database, table: str | None, query: str | None = None, where: str | None = None) -> Relation:
-        """A query reads the data frame as `data`."""
-        if table is not None:
+        """A query reads the data frame as `data`. TABLE is a table of its session, such as one to score."""
+        if table not in (None, _FRAME_LABEL):
             return super().relation(db, table, query, where)
         name = db.render.spell(Ident(_FRAME_VIEW))
         relation = Relation("data", name, db.describe(name))
-        relation = replace(relation, label="the data frame") if query is None else query_relation(db, query, relation)
+        relation = replace(relation, label=_FRAME_LABEL) if query is None else query_relation(db, query, relation)
         return filtered(db, relation, where) if where else relation
 
 

@@ -51,7 +51,7 @@ def refresh(run: StoredRun, source: Source, reporter: Reporter | None) -> Refres
         if manifest.model:
             from sqlfuzzy.scoring.fit import fit
 
-            return fit(job, relation, spec)
+            return fit(job, relation, spec, findings)
         return pipeline.mine(job, relation, spec, Earlier(run, findings, census), weigh_findings)
 
     refreshed = StoredRun(db, with_source_rows(run, source, work))
@@ -87,4 +87,6 @@ def _changes(old: StoredRun, before: list[Rule], new: StoredRun) -> list[RuleCha
         elif status != "gone":
             status = "replaced" if verdict.is_confirmed else "gone"
         changes.append(RuleChange(rule, status, now.measures, verdict.p_value, number))
-    return changes + [RuleChange(rule, "gone", {}) for place, rule in enumerate(before) if place not in numbers]
+    # A model has only the rules that it uses, so one that it lacks may well still be true.
+    lacking: Status = "replaced" if new.manifest.model else "gone"
+    return changes + [RuleChange(rule, lacking, {}) for place, rule in enumerate(before) if place not in numbers]

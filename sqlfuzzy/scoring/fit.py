@@ -1,16 +1,19 @@
 """`fit`: makes a run whose rules, with their weights, are a model."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from sqlfuzzy.datasets.table.materialize import MaterializedTable, materialize
 from sqlfuzzy.model.errors import InputError
 from sqlfuzzy.model.manifest import Manifest, Quality
+from sqlfuzzy.model.records import Rule
 from sqlfuzzy.model.terms import Attribute, Item
 from sqlfuzzy.scoring.fitting.design import Design, Fit, unit_weight
 from sqlfuzzy.scoring.fitting.measuring import measure_on
 from sqlfuzzy.scoring.fitting.outcome import Outcome
 from sqlfuzzy.scoring.fitting.ramps import Ramps
-from sqlfuzzy.scoring.fitting.sample import draw, with_cells
+from sqlfuzzy.scoring.fitting.sample import draw
 from sqlfuzzy.scoring.fitting.search import RuleSearch
 from sqlfuzzy.scoring.fitting.storing import store_model
 from sqlfuzzy.scoring.fitting.weights import solve
@@ -19,16 +22,16 @@ from sqlfuzzy.store.catalog import Entry
 from sqlfuzzy.store.job import Job
 
 
-def fit(job: Job, relation: Relation, spec: list[Attribute] | None) -> Entry:
-    """Makes a whole run or, on any failure, none."""
+def fit(job: Job, relation: Relation, spec: list[Attribute] | None, earlier: Sequence[Rule] = ()) -> Entry:
+    """Makes a whole run or, on any failure, none. `earlier` are the rules of the model that it refreshes."""
     try:
-        return job.writer.finish(_build(job, relation, spec))
+        return job.writer.finish(_build(job, relation, spec, earlier))
     except BaseException:
         job.writer.abandon()
         raise
 
 
-def _build(job: Job, relation: Relation, spec: list[Attribute] | None) -> Manifest:
+def _build(job: Job, relation: Relation, spec: list[Attribute] | None, earlier: Sequence[Rule]) -> Manifest:
     db = job.db
     with db.step("fuzzy materialization"):
         data = materialize(job, relation, spec)
@@ -36,7 +39,7 @@ def _build(job: Job, relation: Relation, spec: list[Attribute] | None) -> Manife
     job.note(f"Fitting at most {job.settings.max_rules} rules to {data.size.rows:,} rows.")
     # These statements name terms that were only tried, and are many, so the run's log leaves them out.
     with db.step(None):
-        chosen, quality = _choose_rules(job, data, outcome, _automatic_columns(job, relation, spec))
+        chosen, quality = _choose_rules(job, data, outcome, earlier)
     job.progress("weights")
     with db.step("weights"):
         design = Design.over(data.records, outcome, chosen.antecedents, unit_weight(data.records, outcome))
@@ -60,27 +63,20 @@ def _outcome(job: Job, data: MaterializedTable) -> Outcome:
     return Outcome.of_terms(rates, terms)
 
 
-def _automatic_columns(job: Job, relation: Relation, spec: list[Attribute] | None) -> set[str]:
-    """The columns that may get ramps: those whose terms are left to the data, unless the terms must be sharp."""
-    if job.settings.crisp:
-        return set()
-    if spec is None:
-        return {column.name for column in relation.columns}
-    return {relation.column(attribute.source).name for attribute in spec if attribute.mode == "auto"}
-
-
 def _choose_rules(
-    job: Job, data: MaterializedTable, outcome: Outcome, automatic: set[str]
+    job: Job, data: MaterializedTable, outcome: Outcome, earlier: Sequence[Rule]
 ) -> tuple[Fit, Quality | None]:
     """The rules, with their weights on the sample, and the quality of the draft unless --holdout will measure it."""
     conditions = [item for item in data.table.items if _may_be_a_condition(data, item)]
     if not conditions:
         return Fit([], outcome.start()), None
-    drawn = draw(job, data, outcome)
-    ramps = Ramps(data.table, drawn, automatic)
+    ramps = Ramps(data.table, {} if job.settings.crisp else data.sketches)
     conditions = list(dict.fromkeys([*conditions, *ramps.first]))
-    search = RuleSearch(job, with_cells(job, data, drawn, conditions), outcome, conditions, ramps)
-    return search.run(job.settings.max_rules, with_draft=job.settings.holdout is None)
+    search = RuleSearch(job, draw(job, data, outcome, conditions), outcome, conditions, ramps)
+    items = {(item.column, item.term): item for item in conditions}
+    named = ([(item.column, item.term) for item in rule.antecedent] for rule in earlier)
+    incumbents = [tuple(items[name] for name in names) for names in named if set(names) <= items.keys()]
+    return search.run(job.settings.max_rules, incumbents, with_draft=job.settings.holdout is None)
 
 
 def _may_be_a_condition(data: MaterializedTable, item: Item) -> bool:

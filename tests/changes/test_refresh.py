@@ -5,7 +5,7 @@ import random
 
 import fault_injection
 import pytest
-from checks import assert_equals_oracle, assert_same_rules, named
+from checks import FIXTURES, assert_equals_oracle, assert_same_rules, named
 from customers import TYPES, baskets, customers
 from generated import random_case
 
@@ -256,6 +256,22 @@ def test_a_model_is_fitted_again(duck):
     append(duck, "t", customers(600, 300))
     refreshed = run.refresh()
     assert (refreshed.name, refreshed.rows, statuses(refreshed)["plan is a"]) == (run.name, 900, "holds")
+
+
+@pytest.mark.parametrize("outcome", [{"mean": "body_mass_g"}, {"target": "sex"}])
+def test_a_model_of_the_same_rows_stays_as_it_is(outcome):
+    run = sqlfuzzy.fit(FIXTURES / "penguins.csv", **outcome)
+    before = {rule.sentence: rule.weight for rule in run.rules()}
+    refreshed = run.refresh()
+    assert set(statuses(refreshed).values()) == {"holds"}
+    assert {rule.sentence: rule.weight for rule in refreshed.rules()} == pytest.approx(before, rel=0.01)
+
+
+def test_a_model_changes_with_its_rows(duck):
+    duck.create("t", TYPES, customers(0, 600))
+    run = sqlfuzzy.fit(duck.source, "t", target="churn=yes", exclude="id")
+    append(duck, "t", [row | {"churn": "yes" if row["age"] > 60 else "no"} for row in customers(600, 3000)])
+    assert "new" in statuses(run.refresh()).values()
 
 
 @pytest.mark.parametrize(

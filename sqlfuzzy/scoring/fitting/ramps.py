@@ -1,14 +1,13 @@
 """Terms that only a model has: ramps between a column's percentiles, whose ends the fit moves to where they help."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
 from sqlfuzzy.datasets.degrees import Table
-from sqlfuzzy.datasets.records import ValueRecords
-from sqlfuzzy.datasets.table.suggestion.codes import MAX_SPECIAL_CODES, are_codes, without_codes
+from sqlfuzzy.datasets.table.suggestion.codes import are_codes, without_codes
 from sqlfuzzy.datasets.table.suggestion.shapes import Edges, curves, interval, roundest
 from sqlfuzzy.datasets.table.suggestion.statistics import FEW_INTEGERS, Distribution, Outcomes
 from sqlfuzzy.model.terms import Attribute, Item, as_text
@@ -16,7 +15,6 @@ from sqlfuzzy.model.terms import Attribute, Item, as_text
 KNOT_SHARES = (0.01, 0.03, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97, 0.99)
 # The ramps that the search starts from, by the places of their ends among those shares.
 FIRST_RAMPS = ((0, 2), (2, 4), (4, 8), (8, 10), (10, 12), (0, 6), (6, 12), (0, 12))
-GRID = 100  # the steps in a column's sketch
 SLACK = 0.15  # how far a knot may move to be a round number, as a share of the way to its neighbour
 UNORDERED_PARTS = ("month", "weekday", "date")
 
@@ -40,20 +38,18 @@ class _Scale(NamedTuple):
 class Ramps:
     """Makes ramps as items, numbered after the table's own."""
 
-    def __init__(self, table: Table, sample: ValueRecords, automatic: Collection[str]) -> None:
-        """`automatic` names the source's columns whose terms the user left to the data."""
+    def __init__(self, table: Table, sketches: Mapping[str, Distribution]) -> None:
+        """Only the columns that have a sketch get ramps."""
         self._next_number = len(table.items) + 1
         self._by_name = {(item.o, item.term): item for item in table.items}
         self._ramps: dict[Item, Ramp] = {}
         self._scales: dict[int, _Scale] = {}
         self.first: list[Item] = []
         conditions = {item.o for item in table.items if item.side == "antecedent"}
-        attributes = {
-            o: attribute
-            for o, attribute in enumerate(table.rows.attributes, 1)
-            if o in conditions and attribute.source in automatic and _may_be_ordered(attribute)
-        }
-        for (o, attribute), found in zip(attributes.items(), _sketches(sample, attributes), strict=True):
+        for o, attribute in enumerate(table.rows.attributes, 1):
+            found = sketches.get(attribute.name)
+            if not (found and o in conditions and _may_be_ordered(attribute)):
+                continue
             has_curves = any(term.points for term in attribute.terms)
             if found.distinct > 2 and (has_curves or not are_codes(attribute.source, found, Outcomes())):
                 self._add_column(o, attribute.name, found)
@@ -112,13 +108,6 @@ def _may_be_ordered(attribute: Attribute) -> bool:
         return False
     listed = sum(term.shape == "values" for term in attribute.terms)
     return any(term.points for term in attribute.terms) or 2 < listed <= FEW_INTEGERS
-
-
-def _sketches(sample: ValueRecords, columns: Collection[int]) -> list[Distribution]:
-    db, rows = sample.db, {"sql": sample.values, "weighted": sample.weighted}
-    context = {"rows": rows, "outcomes": (), "ends": MAX_SPECIAL_CODES + 2, "grid": GRID}
-    selects = [db.render("datasets/table/suggestion/distribution", o=o, **context) for o in columns]
-    return [Distribution.of(sketch) for sketch in db.fetch_all(selects)]
 
 
 def _at_shares(found: Distribution) -> list[float]:

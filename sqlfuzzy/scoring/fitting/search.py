@@ -64,8 +64,11 @@ class RuleSearch:
         self._chance = log(len(items) + 1)  # about what the best of so many terms gains in noise
         self._prices = _prices_for(sample.cells.record_count)
 
-    def run(self, max_rules: int, *, with_draft: bool) -> tuple[Fit, Quality | None]:
-        """Returns the model and, `with_draft`, the quality that it had before it saw the last fifth of the rows."""
+    def run(self, max_rules: int, incumbents: Sequence[Antecedent], *, with_draft: bool) -> tuple[Fit, Quality | None]:
+        """Returns the model and, `with_draft`, the quality that it had before it saw the last fifth of the rows.
+
+        `incumbents` are the rules of the model that is being refreshed. They stay unless others clearly do better.
+        """
         self._is_draft = with_draft and self._sample.cells.record_count >= MIN_ROWS_TO_HOLD
         fit, quality = Fit([], self._outcome.start()), None
         self._store_design([])
@@ -82,6 +85,11 @@ class RuleSearch:
             if self._last_gain < min_gain:
                 break
             solution = self._improve(solution, [max_rules])
+        if incumbents:
+            self._store_design(incumbents)
+            kept = self._restart(Fit(incumbents, self._outcome.start(len(incumbents))))
+            if self._cost(kept) < self._cost(solution) + min_gain:
+                return kept.fit, quality
         return solution.fit, quality
 
     def _restart(self, fit: Fit) -> Solution:

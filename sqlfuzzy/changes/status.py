@@ -101,7 +101,7 @@ def findings_of(run: StoredRun) -> list[Rule]:
     A run that put off choosing them can no longer do so on its rows once those change. Its supports then decide.
     """
     try:
-        return short_list(run, run.manifest.rule_count if run.manifest.model else LENGTH)
+        return short_list(run)
     except SourceUnavailableError:
         if not run.evidence.under_product or run.evidence.mean:
             raise

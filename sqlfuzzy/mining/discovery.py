@@ -1,6 +1,6 @@
 """Finds a run's itemsets and rules: by Apriori, by the guided search, or by both."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from sqlfuzzy.counting.level import Level
@@ -8,12 +8,12 @@ from sqlfuzzy.counting.planner import MakePlanner, Planner
 from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.mining.apriori import find_frequent_itemsets
 from sqlfuzzy.mining.findings.twins import Correlations
-from sqlfuzzy.mining.publish import weigh_evidence
-from sqlfuzzy.mining.recount import find_mean_rules, with_sample_sizes
+from sqlfuzzy.mining.publish import publish, weigh_evidence
+from sqlfuzzy.mining.recount import find_mean_rules, measure_holdout, with_sample_sizes
 from sqlfuzzy.mining.rules import Itemsets, Rules, find_rules, number_itemsets, number_rules
 from sqlfuzzy.mining.search import Search, for_counting
 from sqlfuzzy.mining.top import keep_top
-from sqlfuzzy.model.manifest import Evidence
+from sqlfuzzy.model.manifest import Evidence, Manifest, StoredRelation
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.model.text import counted
 from sqlfuzzy.store.job import Job
@@ -24,10 +24,41 @@ if TYPE_CHECKING:
 
 
 class Discovered(NamedTuple):
+    """The itemsets and rules of a run in the making."""
+
     levels: list[Level]
     itemsets: Itemsets
     rules: Rules
     evidence: Evidence
+
+    def publish(self, job: Job, data: Materialized) -> None:
+        """Measures the rules on any held rows, and makes the run's tables and views."""
+        levels, itemsets, rules, evidence = self
+        holdout = measure_holdout(job, data, levels, itemsets, rules) if job.settings.holdout else None
+        publish(job, data, levels[0], evidence, itemsets, rules, holdout)
+
+    def manifest(self, job: Job, data: Materialized, search: Search) -> Manifest:
+        """What the catalog keeps about any run."""
+        # An example is a cell of the source, which the run must not store.
+        columns = [replace(column, example=None, fault=None) for column in data.relation.columns]
+        return Manifest(
+            settings=job.settings,
+            source=data.relation.label,
+            relation=StoredRelation(str(data.relation.sql), columns),
+            rows=data.size.rows,
+            evidence=self.evidence,
+            min_support=search.min_support,
+            min_confidence=search.min_confidence,
+            itemset_count=self.itemsets.count,
+            rule_count=self.rules.count,
+            longest=self.itemsets.longest,
+            levels=[level.summary() for level in self.levels],
+            seconds=job.seconds,
+            search="guided" if search.is_guided else "exhaustive",
+            notes=job.notes,
+            table=job.table,
+            **data.manifest_fields(),
+        )
 
 
 @dataclass

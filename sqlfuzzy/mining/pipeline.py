@@ -9,13 +9,12 @@ from sqlfuzzy.datasets.degrees import Table
 from sqlfuzzy.datasets.kinds import kind_of
 from sqlfuzzy.datasets.materialized import Materialized
 from sqlfuzzy.datasets.records import Records
-from sqlfuzzy.mining.discovery import Discovered, Discovery
+from sqlfuzzy.mining.discovery import Discovery
 from sqlfuzzy.mining.findings.short_list import LENGTH, work_tables
 from sqlfuzzy.mining.findings.twins import Correlations
-from sqlfuzzy.mining.publish import advise, publish, write_statements
-from sqlfuzzy.mining.recount import measure_holdout
+from sqlfuzzy.mining.publish import advise, write_statements
 from sqlfuzzy.mining.search import Search
-from sqlfuzzy.model.manifest import Manifest, StoredRelation
+from sqlfuzzy.model.manifest import Manifest
 from sqlfuzzy.model.terms import Attribute
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.store.catalog import Entry
@@ -71,11 +70,9 @@ def _build(
     )
     with db.step("rules"):
         found = Discovery(job, data, search, correlations, tracking, earlier).run()
-        levels, itemsets, rules, evidence = found
-        holdout = measure_holdout(job, data, levels, itemsets, rules) if settings.holdout else None
-        publish(job, data, levels[0], evidence, itemsets, rules, holdout)
-    advise(job, search, levels, rules.count)
-    manifest = _manifest(job, relation.label, spec, data, search, found)
+        found.publish(job, data)
+    advise(job, search, found.levels, found.rules.count)
+    manifest = replace(found.manifest(job, data, search), spec=tuple(spec) if spec and settings.of_baskets else None)
     if earlier:
         manifest = earlier.carried_over(manifest)
     manifest = _with_findings(job, manifest, data, correlations, earlier, weigh)
@@ -84,32 +81,6 @@ def _build(
         manifest = replace(manifest, appended=tracking.progress(data, search, rows_at_findings))
     write_statements(job)
     return replace(manifest, seconds=job.seconds)
-
-
-def _manifest(
-    job: Job, label: str, spec: list[Attribute] | None, data: Materialized, search: Search, found: Discovered
-) -> Manifest:
-    # An example is a cell of the source, which the run must not store.
-    columns = [replace(column, example=None, fault=None) for column in data.relation.columns]
-    return Manifest(
-        settings=job.settings,
-        source=label,
-        relation=StoredRelation(str(data.relation.sql), columns),
-        rows=data.size.rows,
-        evidence=found.evidence,
-        min_support=search.min_support,
-        min_confidence=search.min_confidence,
-        itemset_count=found.itemsets.count,
-        rule_count=found.rules.count,
-        longest=found.itemsets.longest,
-        levels=[level.summary() for level in found.levels],
-        seconds=0.0,
-        search="guided" if search.is_guided else "exhaustive",
-        notes=job.notes,
-        table=job.table,
-        spec=tuple(spec) if spec and job.settings.of_baskets else None,
-        **data.manifest_fields(),
-    )
 
 
 def _with_findings(

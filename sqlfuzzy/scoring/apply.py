@@ -14,7 +14,6 @@ from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.mining.findings.short_list import short_list
 from sqlfuzzy.model.columns import Column
 from sqlfuzzy.model.errors import InputError, LimitError
-from sqlfuzzy.model.filters import RuleFilter
 from sqlfuzzy.model.records import Results, Rule
 from sqlfuzzy.scoring import recommend
 from sqlfuzzy.scoring.destination import Destination
@@ -23,7 +22,6 @@ from sqlfuzzy.scoring.options import Applying
 from sqlfuzzy.scoring.prediction import Predictor
 from sqlfuzzy.sources.relation import Relation
 from sqlfuzzy.sources.source import Source
-from sqlfuzzy.store.reading import read_rules
 from sqlfuzzy.store.rule_numbers import numbered_rules
 from sqlfuzzy.store.run import StoredRun
 
@@ -203,10 +201,8 @@ def _tallies(db: Database, name: Ident, scorer: Scorer) -> list[Tally]:
 
 
 def _rules(run: StoredRun, chosen: Any) -> list[Rule]:
-    if chosen is None and run.manifest.model:
-        return list(read_rules(run, RuleFilter()))
     if chosen is None:
-        if rules := short_list(run):
+        if (rules := short_list(run)) or run.manifest.model:
             return rules
         raise InputError(f"The short list of {run.entry.name} is empty. Choose the rules to apply with --rule N.")
     chosen = list(chosen) if isinstance(chosen, Iterable) and not isinstance(chosen, str) else [chosen]

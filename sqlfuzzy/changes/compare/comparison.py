@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from sqlfuzzy.changes.compare.groups import Groups, read_groups
-from sqlfuzzy.changes.compare.regression import CONSTANT, IN_A, Fit, GroupSums, Segment, Variable
+from sqlfuzzy.changes.compare.regression import CONSTANT, IN_A, GroupSums, Segment, Variable
 from sqlfuzzy.changes.compare.search import promising_segments
 from sqlfuzzy.changes.compare.selection import Claim, Judge, variables
 from sqlfuzzy.changes.results import Comparison, Difference, Group, Part
@@ -92,7 +92,7 @@ class _Report:
         findings = [self._finding(segment) for segment in dict.fromkeys(claim.segment for claim in self.claims)]
         whole_p_value, reversal, offset = None, None, None
         if groups.outcome:
-            whole = sums.test(Fit(sums, [CONSTANT]), IN_A, sums.outcome)
+            whole = sums.test(sums.fit([CONSTANT]), IN_A, sums.outcome)
             whole_p_value = p_value(whole.surprise, 1)
             findings.sort(key=lambda each: -abs(each.effect))
             offset = _offset(findings, self.span * whole.slope)
@@ -132,7 +132,7 @@ class _Report:
         found = Difference(segment, min(map(self.judge.p_value, claims)), a, b, kind or "both")
         if not self.groups.outcome:
             return found
-        slopes = Fit(sums, variables(self.claims)).slopes(sums.outcome)
+        slopes = sums.fit(variables(self.claims)).slopes(sums.outcome)
         in_b, change = slopes.get(Variable(segment), 0.0), slopes.get(Variable(segment, only_a=True), 0.0)
         # A segment whose rate has changed also answers for its records' part of the change that is everywhere.
         shared = slopes.get(IN_A, 0.0) * self.portions.get(segment, 0.0)
@@ -145,7 +145,7 @@ class _Report:
     def _reversal(self, whole: float) -> str | None:
         """A note, if the difference clearly has the other sign once the groups have the same mix."""
         segments = [claim.segment for claim in self.claims if claim.kind == "mix"]
-        like_for_like = self.sums.test(Fit(self.sums, [CONSTANT, *map(Variable, segments)]), IN_A, self.sums.outcome)
+        like_for_like = self.sums.test(self.sums.fit([CONSTANT, *map(Variable, segments)]), IN_A, self.sums.outcome)
         if like_for_like.slope * whole >= 0 or p_value(like_for_like.surprise, 1) > ALPHA:
             return None
         overall, within = ("higher", "lower") if whole > 0 else ("lower", "higher")

@@ -1,16 +1,15 @@
 """Least squares over two groups of records, from sums that the database gives."""
 
 from collections.abc import Iterable, Sequence
-from math import sqrt
 from typing import NamedTuple
 
 from sqlfuzzy.datasets.records import PRODUCT, Records
+from sqlfuzzy.mining.findings.residuals import COLLINEAR, Residuals
 from sqlfuzzy.mining.findings.significance import Moments
 from sqlfuzzy.model.statistics import surprise
 from sqlfuzzy.model.terms import Item
 
 Segment = tuple[Item, ...]
-_COLLINEAR = 1e-7  # a variable with less than this share of its square left follows from the others
 _NO_COVERAGE = 1e-12
 
 
@@ -70,15 +69,18 @@ class GroupSums:
             total += (1 - self.share_of_a) * self.b.mean(first.segment, second.segment)
         return total
 
+    def fit(self, variables: Iterable[Variable]) -> Residuals[Variable]:
+        return Residuals(self.product, variables)
+
     def value(self, group: Moments, segment: Segment) -> float | None:
         """The outcome's mean in a segment of one group, or None if the group lacks the segment."""
         coverage = group.mean(segment)
         return group.mean(segment, self.outcome.segment) / coverage if coverage > _NO_COVERAGE else None
 
-    def test(self, given: "Fit", variable: Variable, response: Variable) -> Slope:
+    def test(self, given: Residuals[Variable], variable: Variable, response: Variable) -> Slope:
         """The slope of the response, which is the outcome or `IN_A`, on a variable, beyond the given ones."""
         square, product = given.left(variable, variable), given.left(variable, response)
-        if square <= _COLLINEAR * self.product(variable, variable):
+        if square <= COLLINEAR * self.product(variable, variable):
             return NO_SLOPE
         larger_share = max(self.share_of_a, 1 - self.share_of_a)
         if response == IN_A:
@@ -107,36 +109,3 @@ class GroupSums:
                 own = group.mean(segment, segment, power=2) / group.mean(segment, segment)
                 ratios.append(own * size.sample_size / size.rows)
         return max(ratios)
-
-
-class Fit:
-    """Some variables, made orthogonal, so that they can be regressed out of any other."""
-
-    def __init__(self, sums: GroupSums, variables: Iterable[Variable]) -> None:
-        self._sums = sums
-        self._basis: list[tuple[Variable, list[float], float]] = []  # each with its row of the Cholesky factor
-        for variable in dict.fromkeys(variables):
-            square = self.left(variable, variable)
-            if square > _COLLINEAR * sums.product(variable, variable):
-                self._basis.append((variable, self._coordinates(variable), sqrt(square)))
-
-    def left(self, first: Variable, second: Variable) -> float:
-        """The mean product of two variables, once this fit's have been regressed out of both."""
-        explained = sum(x * y for x, y in zip(self._coordinates(first), self._coordinates(second), strict=True))
-        return self._sums.product(first, second) - explained
-
-    def _coordinates(self, variable: Variable) -> list[float]:
-        found: list[float] = []
-        for other, row, length in self._basis:
-            overlap = sum(x * y for x, y in zip(found, row, strict=True))
-            found.append((self._sums.product(variable, other) - overlap) / length)
-        return found
-
-    def slopes(self, response: Variable) -> dict[Variable, float]:
-        """Each variable's coefficient. One that follows from earlier ones has none."""
-        remaining = self._coordinates(response)
-        slopes = {}
-        for variable, row, length in reversed(self._basis):
-            slopes[variable] = remaining.pop() / length
-            remaining = [each - slopes[variable] * part for each, part in zip(remaining, row, strict=True)]
-        return slopes

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from math import log, sqrt
 from typing import Literal, NamedTuple
 
-from sqlfuzzy.changes.compare.regression import CONSTANT, IN_A, Fit, GroupSums, Segment, Variable
+from sqlfuzzy.changes.compare.regression import CONSTANT, IN_A, GroupSums, Segment, Variable
 from sqlfuzzy.mining.findings.significance import ALPHA, CHOICES_OF_A_CUT, MAX_CONDITIONS, p_value, possible_rules
 from sqlfuzzy.model.terms import Item
 
@@ -63,18 +63,18 @@ class Judge:
         """Tests what a claim adds to the given ones."""
         sums, segment = self.sums, claim.segment
         if claim.kind == "rate":
-            fit = Fit(sums, [*variables(given), Variable(segment)])
+            fit = sums.fit([*variables(given), Variable(segment)])
             change = sums.test(fit, Variable(segment, only_a=True), sums.outcome)
             coverage = (sums.a.mean(segment) + sums.b.mean(segment)) / 2
             return Verdict(change.slope * coverage, change.explained, change.surprise)
 
         others = [each for each in given if each.segment != segment]
-        sizes = Fit(sums, [CONSTANT, *(Variable(each.segment) for each in others)])
+        sizes = sums.fit([CONSTANT, *(Variable(each.segment) for each in others)])
         size = sums.test(sizes, Variable(segment), IN_A)
         if not self.has_outcome:
             is_rarer_side = sums.a.mean(segment) + sums.b.mean(segment) < 1
             return Verdict(size.slope, size.explained * (MIRROR_BONUS if is_rarer_side else 1), size.surprise)
-        outcome = sums.test(Fit(sums, variables(others)), Variable(segment), sums.outcome)
+        outcome = sums.test(sums.fit(variables(others)), Variable(segment), sums.outcome)
         if not size.surprise or not outcome.surprise:
             return Verdict(0.0, 0.0, 0.0)
         effect = outcome.slope * sizes.left(Variable(segment), IN_A) / sizes.left(IN_A, IN_A)
@@ -144,7 +144,7 @@ class Judge:
     def _all_but_gives_the_group(self, claim: Claim) -> bool:
         if self.has_outcome or len(claim.segment) > 1:
             return False
-        centred = Fit(self.sums, [CONSTANT])
+        centred = self.sums.fit([CONSTANT])
         explained = self.sums.test(centred, Variable(claim.segment), IN_A).explained
         return explained > DOMINANT * centred.left(IN_A, IN_A)
 
@@ -172,7 +172,7 @@ class Judge:
             return False
         if not self.has_outcome and set(claim.segment) > set(other.segment):
             return True
-        centred = Fit(self.sums, [CONSTANT])
+        centred = self.sums.fit([CONSTANT])
         first, second = Variable(claim.segment), Variable(other.segment)
         correlation = centred.left(first, second) / sqrt(centred.left(first, first) * centred.left(second, second))
         same_columns = {item.o for item in claim.segment} == {item.o for item in other.segment}

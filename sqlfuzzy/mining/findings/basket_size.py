@@ -4,16 +4,16 @@ A large basket holds more of everything. So a rule is compared with baskets of t
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import log, sqrt
 from typing import NamedTuple
 
 from sqlfuzzy.datasets.baskets.dataset import BasketDataset
 from sqlfuzzy.datasets.baskets.items import degrees_select
 from sqlfuzzy.datasets.records import PRODUCT
-from sqlfuzzy.engines.database import Layout
 from sqlfuzzy.engines.render import Ident, Sql, numbered
 from sqlfuzzy.mining.findings.significance import Variable
+from sqlfuzzy.mining.findings.twins import Store
 from sqlfuzzy.model.chunks import chunks
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.store.run import StoredRun
@@ -28,8 +28,6 @@ OF_A_SET = 0.6
 # Sizes are told apart one by one up to here, and then in bands that each grow by a factor.
 EXACT_SIZES, BAND_GROWTH = 10, 1.25
 
-# Stores a SELECT under a label, and returns what to read it by.
-Keep = Callable[[str, Layout, Sql], Ident | Sql]
 BySize = Mapping[int, float]
 
 
@@ -40,13 +38,13 @@ class Sums(NamedTuple):
     with_outcome: BySize
 
 
-def beyond_basket_size(run: StoredRun, keep: Keep, rules: Sequence[tuple[Variable, Item]]) -> list[bool]:
+def beyond_basket_size(run: StoredRun, store: Store, rules: Sequence[tuple[Variable, Item]]) -> list[bool]:
     """For each antecedent and outcome: whether the outcome is clearly commoner than the baskets' sizes explain."""
     if not rules or len({row[1] for row in run.frequent_item_rows.values()}) < MIN_ITEMS:
         return [True] * len(rules)
     dataset = BasketDataset(run)
     variables = list(dict.fromkeys(each for left, right in rules for each in ((), left, (right,), (*left, right))))
-    baskets = _sample(dataset, keep, list(dict.fromkeys(item for variable in variables for item in variable)))
+    baskets = _sample(dataset, store, list(dict.fromkeys(item for variable in variables for item in variable)))
     sums = _sums_by_size(run, baskets, variables)
     # The evidence that a unit of weight is worth.
     worth = run.evidence.sample_size / run.evidence.total
@@ -60,7 +58,7 @@ def beyond_basket_size(run: StoredRun, keep: Keep, rules: Sequence[tuple[Variabl
     return verdicts
 
 
-def _sample(dataset: BasketDataset, keep: Keep, items: list[Item]) -> Ident | Sql:
+def _sample(dataset: BasketDataset, store: Store, items: list[Item]) -> Ident | Sql:
     """Stores the size, the weight and the degrees of up to about MAX_BASKETS baskets."""
     run, render = dataset.run, dataset.db.render
     layout = {"name": "text"}
@@ -70,12 +68,12 @@ def _sample(dataset: BasketDataset, keep: Keep, items: list[Item]) -> Ident | Sq
         layout["weight"] = "double"
     context = {"others": list(map(Sql, layout)), "share": MAX_BASKETS / run.manifest.rows}
     select = render("datasets/baskets/sampled", lines=dataset.lines(), **context)
-    lines = keep("lines", {"basket": "integer", **layout}, select)
+    lines = store("lines", {"basket": "integer", **layout}, select, [])
     all_lines = render("engines/statements/all_rows", relation=lines)
     degrees = degrees_select(run.db, dataset.tables(), all_lines, with_degree=True)
     select = render("mining/findings/basket_degrees", lines=lines, degrees=degrees, items=items, weighted=run.weighted)
     layout = {"n_items": "integer", "weight": "double"} | {f"d{item.item}": "double" for item in items}
-    return keep("baskets", layout, select)
+    return store("baskets", layout, select, [])
 
 
 def _sums_by_size(run: StoredRun, baskets: Ident | Sql, variables: list[Variable]) -> dict[Variable, BySize]:

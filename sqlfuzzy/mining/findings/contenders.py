@@ -70,8 +70,7 @@ def _of_baskets(run: StoredRun, store: Store, ranked: list[Contender]) -> list[C
         return [(rule.left, rule.right) for rule in rules]
 
     def not_from_size(rules: list[Contender]) -> list[Contender]:
-        verdicts = beyond_basket_size(run, lambda label, layout, select: store(label, layout, select, []), sides(rules))
-        return list(compress(rules, verdicts))
+        return list(compress(rules, beyond_basket_size(run, store, sides(rules))))
 
     if run.settings.has_outcome:
         return not_from_size(_varied(ranked, MAX_CONTENDERS))

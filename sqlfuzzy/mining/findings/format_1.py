@@ -1,4 +1,8 @@
-"""The short list of a run of format 1, which stored none. It is chosen as it was then, so it stays the same."""
+"""A short list from stored supports alone, chosen as release 0.1.0 did.
+
+A run of format 1 stored no list, and must open with the same one, even if its source is gone. A run that put off its
+findings has only this way to them once its source has changed.
+"""
 
 import heapq
 from collections import Counter

@@ -6,6 +6,7 @@ from itertools import combinations
 from math import log, sqrt
 
 from sqlfuzzy.mining.findings.contenders import Contender
+from sqlfuzzy.mining.findings.residuals import Residuals
 from sqlfuzzy.mining.findings.significance import ALPHA, Moments, Test, Variable
 from sqlfuzzy.mining.findings.twins import MIN_CORRELATION, Twins
 from sqlfuzzy.model.terms import MEAN, Item
@@ -23,34 +24,6 @@ INCUMBENT_BONUS = 4.0  # on the score of a finding of the run that is being refr
 TERM_RESTATES, COLUMN_RESTATES = 0.85, 0.94  # correlations with the outcome
 
 
-class Residuals:
-    """What is left of the covariances of some variables, once others have been regressed out."""
-
-    def __init__(self, moments: Moments) -> None:
-        self._moments = moments
-        self._basis: list[dict[Variable, float]] = []  # of unit variance, each as its covariance with every variable
-        self._removed: list[Variable] = []
-
-    def covariance(self, first: Variable, second: Variable) -> float:
-        return self._moments.covariance(first, second) - sum(each[first] * each[second] for each in self._basis)
-
-    def remove(self, variable: Variable, others: list[Variable]) -> None:
-        """Regresses a variable out. Only `others` can be asked about afterwards."""
-        self._moments.fetch((variable, earlier) for earlier in self._removed)
-        # Its place in the basis follows from its covariances with the variables that the basis came from.
-        own: list[float] = []
-        for earlier, each in zip(self._removed, self._basis, strict=True):
-            overlap = sum(mine * before[earlier] for mine, before in zip(own, self._basis, strict=False))
-            own.append((self._moments.covariance(variable, earlier) - overlap) / each[earlier])
-        for mine, each in zip(own, self._basis, strict=True):
-            each[variable] = mine
-        if (variance := self.covariance(variable, variable)) > 1e-9 * self._moments.covariance(variable, variable):
-            self._basis.append(
-                {other: self.covariance(variable, other) / sqrt(variance) for other in [variable, *others]}
-            )
-            self._removed.append(variable)
-
-
 class Selection:
     """The choice of findings among contenders that are true when read alone."""
 
@@ -59,7 +32,7 @@ class Selection:
         self.chosen: list[Contender] = []
         self.restating: list[Contender] = []  # those among the chosen whose column all but restates the outcome
         self.plain_columns: list[int] = []  # twins that rules were found between, one of each group
-        self._residuals: dict[object, Residuals] = defaultdict(lambda: Residuals(moments))
+        self._residuals: dict[object, Residuals[Variable]] = defaultdict(lambda: Residuals(moments.covariance))
         self._topics: dict[Item, object] = {}
 
     def earns_its_conditions(self, rule: Contender, choices: int) -> bool:
@@ -135,11 +108,11 @@ class Selection:
         """The share of its outcome's variance that the rule adds to what is explained, or 0 if that is too little."""
         moments, left, right = self.moments, rule.left, (rule.right,)
         residuals = self._residuals[self._topics[rule.right]]
-        variance, unexplained = residuals.covariance(left, left), residuals.covariance(right, right)
+        variance, unexplained = residuals.left(left, left), residuals.left(right, right)
         whole_variance, outcome_variance = moments.covariance(left, left), moments.covariance(right, right)
         if variance <= 1e-6 * whole_variance or unexplained <= 1e-6 * outcome_variance:
             return 0.0
-        covariance = self._sign(rule) * residuals.covariance(left, right)
+        covariance = self._sign(rule) * residuals.left(left, right)
         slope, slope_alone = covariance / variance, abs(moments.covariance(left, right)) / whole_variance
         if slope < max(MIN_EFFECT_LEFT * slope_alone, self._min_gain(rule.right, moments.mean(right)) / 2):
             return 0.0
@@ -208,17 +181,15 @@ class Selection:
         """Takes a finding, and regresses it out of the topics that it bears on."""
         self.chosen.append(rule)
         removed = [(self._topics[rule.right], rule.left)]
-        if (
-            not self.has_outcome
-        ):  # it explains its conditions too, which keeps out what merely follows from two findings
+        if not self.has_outcome:
+            # It explains its conditions too, which keeps out what merely follows from two findings.
             removed += [(item.o, (rule.right,)) for item in rule.left]
-        variables = {
-            topic: [
-                side for each in waiting if self._topics[each.right] == topic for side in (each.left, (each.right,))
-            ]
-            for topic, _ in removed
-        }
-        self.moments.fetch((variable, other) for topic, variable in removed for other in variables[topic])
+        sides: dict[object, list[Variable]] = defaultdict(list)
+        for each in waiting:
+            sides[self._topics[each.right]] += [each.left, (each.right,)]
+        removed = [(topic, variable) for topic, variable in removed if topic in sides]
+        self.moments.fetch(
+            (variable, other) for topic, variable in removed for other in sides[topic] + self._residuals[topic].removed
+        )
         for topic, variable in removed:
-            if variables[topic]:
-                self._residuals[topic].remove(variable, variables[topic])
+            self._residuals[topic].remove(variable)

@@ -27,9 +27,9 @@ class Findings(NamedTuple):
     notes: Sequence[str]
 
 
-def read_findings(run: StoredRun, length: int = LENGTH) -> Findings:
-    """The short list. Each rule has the p-value of the findings' own test, and any caution."""
-    found = run.manifest.short_list or _find_later(run, length)
+def read_findings(run: StoredRun, length: int | None = None) -> Findings:
+    """The short list, or all the rules of a model. Each has the p-value of the findings' own test, and any caution."""
+    found = run.manifest.short_list or _find_later(run, length or LENGTH)
     findings = found.findings[:length]
     rules = {rule.rule: rule for rule in read_rules(run, RuleFilter(), [each.rule for each in findings])}
     for finding in findings:
@@ -39,7 +39,7 @@ def read_findings(run: StoredRun, length: int = LENGTH) -> Findings:
     return Findings([rules[finding.rule] for finding in findings], found.notes)
 
 
-def short_list(run: StoredRun, length: int = LENGTH) -> list[Rule]:
+def short_list(run: StoredRun, length: int | None = None) -> list[Rule]:
     return read_findings(run, length).rules
 
 

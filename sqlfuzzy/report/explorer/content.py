@@ -83,7 +83,7 @@ def gather(run: StoredRun, filter: RuleFilter, show_query: bool) -> dict[str, An
 def _findings(run: StoredRun) -> Findings | None:
     """Returns the short list, or None if that needs the source and the source is gone."""
     try:
-        return read_findings(run, run.manifest.rule_count) if run.manifest.model else read_findings(run)
+        return read_findings(run)
     except InputError:
         return None
 

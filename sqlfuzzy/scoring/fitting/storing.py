@@ -10,11 +10,11 @@ from sqlfuzzy.counting.level import Level
 from sqlfuzzy.datasets.degrees import Table
 from sqlfuzzy.datasets.table.materialize import MaterializedTable
 from sqlfuzzy.mining.apriori import new_level
-from sqlfuzzy.mining.publish import publish, weigh_evidence, write_statements
-from sqlfuzzy.mining.recount import measure_holdout
+from sqlfuzzy.mining.discovery import Discovered
+from sqlfuzzy.mining.publish import weigh_evidence, write_statements
 from sqlfuzzy.mining.rules import Itemsets, Rules, number_itemsets, rule_layout
 from sqlfuzzy.mining.search import Search
-from sqlfuzzy.model.manifest import Evidence, Finding, Manifest, Quality, ShortList, StoredRelation
+from sqlfuzzy.model.manifest import Evidence, Finding, Manifest, Quality, ShortList
 from sqlfuzzy.model.terms import Item
 from sqlfuzzy.scoring.fitting.design import Fit
 from sqlfuzzy.scoring.fitting.outcome import Antecedent, Array, Outcome
@@ -44,32 +44,11 @@ def store_model(job: Job, data: MaterializedTable, outcome: Outcome, fit: Fit, q
     evidence = weigh_evidence(job, data, search, levels)
     sides = [(antecedent, consequents[antecedent]) for antecedent in fit.antecedents]
     rules = _store_rules(job, data, evidence, itemsets, sides, supports)
-    holdout = measure_holdout(job, data, levels, itemsets, rules) if job.settings.holdout else None
-    publish(job, data, levels[0], evidence, itemsets, rules, holdout)
+    found = Discovered(levels, itemsets, rules, evidence)
+    found.publish(job, data)
     write_statements(job)
-    numbers = range(1, rules.count + 1)
-    # An example is a cell of the source, which the run must not store.
-    columns = [replace(column, example=None, fault=None) for column in data.relation.columns]
-    return Manifest(
-        settings=job.settings,
-        source=data.relation.label,
-        relation=StoredRelation(str(data.relation.sql), columns),
-        rows=data.size.rows,
-        evidence=evidence,
-        min_support=0.0,
-        min_confidence=None,
-        itemset_count=itemsets.count,
-        rule_count=rules.count,
-        longest=itemsets.longest,
-        levels=[level.summary() for level in levels],
-        seconds=job.seconds,
-        search="guided",
-        table=job.table,
-        notes=job.notes,
-        short_list=ShortList(tuple(Finding(number, None) for number in numbers)),
-        model=outcome.model(fit.weights, quality),
-        **data.manifest_fields(),
-    )
+    short_list = ShortList(tuple(Finding(number, None) for number in range(1, rules.count + 1)))
+    return replace(found.manifest(job, data, search), short_list=short_list, model=outcome.model(fit.weights, quality))
 
 
 def _with_ramps(data: MaterializedTable, outcome: Outcome, fit: Fit) -> tuple[MaterializedTable, Outcome, Fit]:

@@ -54,7 +54,7 @@ def test_negative_break_points(engine):
 
 
 def test_nan_is_missing(engine):
-    engine.only("duckdb", "postgresql", "sqlite", "trino")
+    engine.only("duckdb", "postgresql", "sqlite", "trino", "clickhouse")
     assert column(engine, float, [math.nan, 3.0], RISING) == {"high": 0.5}
 
 
@@ -94,7 +94,7 @@ def test_values_that_a_collation_merges_stay_apart(engine, entry):
 
 
 def test_long_values_that_differ_at_the_end_stay_apart(engine):
-    engine.only("duckdb", "sqlite", "postgresql", "mysql", "trino")
+    engine.only("duckdb", "sqlite", "postgresql", "mysql", "trino", "clickhouse")
     values = ["x" * 3000 + end for end in "ab"]
     assert column(engine, str, values, CATEGORIES) == dict.fromkeys(values, 0.5)
 
@@ -165,14 +165,14 @@ def test_long_names_stay_apart(engine):
 
 
 ID = "123e4567-e89b-12d3-a456-426614174000"
-ALL = "duckdb sqlite postgresql mysql firebird"
+ALL = "duckdb sqlite postgresql mysql firebird clickhouse"
 TYPED = [
     (ALL, "DECIMAL(6, 2)", ["1.50", "20.00"], ["1.5", "20"]),
     (ALL, "DECIMAL(18, 0)", ["100", "900719925474099301"], ["100", "900719925474099301"]),
     (ALL, "BOOLEAN", ["TRUE", "FALSE"], ["true", "false"]),
     (ALL, "CHAR(5)", ["'ab'", "'abcde'"], ["ab", "abcde"]),
     (ALL, "DATE", ["'2024-02-29'", "'1999-12-31'"], ["2024-02-29", "1999-12-31"]),
-    ("duckdb postgresql sqlite", "UUID", [f"'{ID}'", f"'{uuid.UUID(int=10**30)}'"], [ID, str(uuid.UUID(int=10**30))]),
+    ("duckdb postgresql sqlite clickhouse", "UUID", [f"'{ID}'", f"'{uuid.UUID(int=10**30)}'"], [ID, str(uuid.UUID(int=10**30))]),
     ("duckdb mysql", "ENUM('sad', 'ok')", ["'ok'", "'sad'"], ["ok", "sad"]),
     ("postgresql", "mood", ["'ok'", "'sad'"], ["ok", "sad"]),
     ("duckdb", "UBIGINT", ["18446744073709551615", "0"], ["18446744073709551615", "0"]),

@@ -80,7 +80,7 @@ def test_a_timestamp_with_no_zone_stays_as_it_is(engine):
 
 
 def test_where_is_read_in_the_zone_now_and_later(moments):
-    moments.only("duckdb", "postgresql", "mysql", "trino")
+    moments.only("duckdb", "postgresql", "mysql", "trino", "clickhouse")
     where = "x >= TIMESTAMP '2024-03-10 16:00:00'"
     run = sqlfuzzy.mine(moments.source, "t", spec=SPEC, min_count=1, where=where, timezone="Asia/Tokyo")
     assert counts(run) == {"h16": 1, "h17": 1, "d10": 2}

@@ -141,7 +141,7 @@ def test_a_signal_cancels_the_statement(engine, sent):
 
 
 def test_a_killed_run_leaves_no_statement_going_once_it_is_dropped(engine):
-    engine.only("postgresql", "mysql", "firebird", "trino")
+    engine.only("postgresql", "mysql", "firebird", "trino", "clickhouse")
     with a_statement_that_takes_hours(engine) as process:
         process.kill()
     sqlfuzzy.drop(engine.source, "fuzzy1")

@@ -146,7 +146,7 @@ def test_a_statement_may_be_long(engine):
 @pytest.mark.parametrize(
     ("kind", "literals", "terms"),
     [
-        ("LowCardinality(String)", ["'a'", r"'\xFF\x00'"], ["a", "FF00"]),
+        ("LowCardinality(Nullable(String))", ["'a'", r"'\xFF\x00'"], ["a", "FF00"]),
         ("FixedString(5)", ["'ab'", r"'a\0b'"], ["ab", "a\0b"]),
         ("Enum('sad', 'ok')", ["'ok'", "'sad'"], ["ok", "sad"]),
         ("UInt64", ["18446744073709551615", "0"], ["18446744073709551615", "0"]),
@@ -157,11 +157,20 @@ def test_a_statement_may_be_long(engine):
     ],
 )  # fmt: skip
 def test_its_own_types_as_categories_and_as_baskets(engine, kind, literals, terms):
-    engine.sql(f"CREATE TABLE t (x {kind} NOT NULL, y ALIAS x)")
+    engine.client.set_client_setting("data_type_default_nullable", 0)
+    engine.sql(f"CREATE TABLE t (x {kind}, y ALIAS x)")
     engine.sql(f"INSERT INTO t VALUES ({'), ('.join(literals)})")
     assert supports(engine.source, {"x": CATEGORIES}) == dict.fromkeys(terms, 0.5)
     run = sqlfuzzy.mine(engine.source, "t", basket="y", item="x", min_count=1)
     assert (run.rows, sorted(item.column for item in run.items())) == (2, sorted(terms))
+
+
+def test_arrays_are_baskets(engine):
+    engine.client.set_client_setting("data_type_default_nullable", 0)
+    engine.sql("CREATE TABLE t (goods Array(Nullable(UInt8)))")
+    engine.sql("INSERT INTO t VALUES ([1, 2]), ([]), ([NULL, 1]), ([1, 1])")
+    run = sqlfuzzy.mine(engine.source, "t", item="goods", max_length=1)
+    assert {each.items[0].column: each.support for each in run.itemsets()} == {"1": 0.75, "2": 0.25}
 
 
 def test_computed_and_unsigned_columns(engine):

@@ -24,6 +24,7 @@ TOKYO = {
     "mysql": "SET time_zone = '+09:00'",
     "trino": "SET TIME ZONE 'Asia/Tokyo'",
     "sqlite": "SELECT 1",
+    "clickhouse": "SET session_timezone = 'Asia/Tokyo'",
 }
 
 
@@ -31,10 +32,12 @@ TOKYO = {
 def moments(engine):
     """The table `t`, with each moment as x and its number as n."""
     engine.only(*TOKYO)  # Firebird 3 has no such type
-    kind = {"mysql": "TIMESTAMP NULL", "sqlite": "TIMESTAMP"}.get(engine.name, "TIMESTAMP WITH TIME ZONE")
+    kinds = {"mysql": "TIMESTAMP NULL", "sqlite": "TIMESTAMP", "clickhouse": "DateTime"}
+    kind = kinds.get(engine.name, "TIMESTAMP WITH TIME ZONE")
     engine.create("t", {"n": int, "x": kind}, [])
     spell = {
         "mysql": lambda moment: f"FROM_UNIXTIME({moment.timestamp():.0f})",
+        "clickhouse": lambda moment: f"{moment.timestamp():.0f}",
         "trino": lambda moment: f"from_iso8601_timestamp('{moment.astimezone(ZoneInfo('Asia/Dubai')).isoformat()}')",
     }.get(engine.name, lambda moment: f"'{moment.astimezone(ZoneInfo('Asia/Dubai')).isoformat()}'")
     rows = ", ".join(f"({n}, {spell(moment)})" for n, moment in enumerate(MOMENTS))

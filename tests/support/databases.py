@@ -302,7 +302,8 @@ class Clickhouse(Server):
 
     def make_place(self, folder):
         self.is_embedded = self.url.query.get("interface") == "chdb"
-        self.client = self.connect().client  # the embedded engine lasts as long as some connection does
+        no_session = {} if self.is_embedded else {"autogenerate_session_id": False}  # so that threads may share it
+        self.client = self.connect(**no_session).client  # the embedded engine lasts as long as some connection does
         self.sql(f"CREATE DATABASE {self.place}")
         self.client.database = self.place
         for setting in ("data_type_default_nullable", "create_table_empty_primary_key_by_default", "mutations_sync"):
@@ -311,11 +312,10 @@ class Clickhouse(Server):
         self.client.set_client_setting("max_query_size", 2**28)
         return self.url.set(database=self.place)
 
-    def connect(self):
+    def connect(self, **options):
         from clickhouse_connect import dbapi
 
-        no_session = {} if self.is_embedded else {"autogenerate_session_id": False}  # so that threads may share it
-        return dbapi.connect(**self.url.translate_connect_args(), **self.url.query, **no_session)
+        return dbapi.connect(**self.url.translate_connect_args(), **self.url.query, **options)
 
     def quote(self, name):
         return super().quote(name.replace("\\", "\\\\"))

@@ -69,7 +69,11 @@ _WRAPPED_TYPE = re.compile(r"(?:LowCardinality|Nullable)\((.*)\)|SimpleAggregate
 _SESSION_TIMEOUT = 600
 # These come from the user's values or SQL.
 _BAD_VALUE = re.compile(r"\((CANNOT_PARSE_\w+|CANNOT_CONVERT_TYPE|ILLEGAL_DIVISION|DECIMAL_OVERFLOW)\)")
-_NOISE = re.compile(r"^.*?DB::Exception: | \((version \d|for url ).*$", re.DOTALL)
+# What a message has before and after its cause, and its excerpt of our SQL.
+_NOISE = re.compile(
+    r"^.*?DB::Exception: | \((version \d|for url ).*$|[.:]? [Ii]n scope .*?(?=\. (Maybe you meant|\([A-Z_]+\)))",
+    re.DOTALL,
+)
 _TOKEN = re.compile(
     r"""(?:\bSELECT(?:\ DISTINCT)?|,) (?:\s+[a-z]\w*\.(?P<column>\w+|`\w+`)(?=\s*(?:,|FROM\b)))?
     | \bFROM\b | \(/\*\ yours\ \*/ | [()\[\]]
@@ -154,7 +158,8 @@ class ClickhouseDatabase(AlchemyDatabase):
         if self.place:
             [client.database] = self.place
         ours = self.render.exports("engines/clickhouse")
-        self._own_settings: dict[str, str] = dict(self._fetch(self.render.sql.setting_values(ours.meanings)))
+        theirs = self._fetch(self.render.sql.setting_values(ours.meanings))
+        self._own_settings = {name: value for name, value in theirs if value != ours.meanings[name]}
         if client.server_settings["readonly"].value == "1":
             raise InputError("This account may change no settings (readonly = 1), and sqlfuzzy must. Use readonly = 2.")
         with self._translate_errors():

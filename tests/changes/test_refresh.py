@@ -112,7 +112,7 @@ def test_rows_are_appended_by_any_ordered_column(engine, kind):
     ids=lambda change: change[:22],
 )
 def test_changed_old_rows_are_counted_afresh(engine, change):
-    if engine.name == "trino" and not change.startswith("INSERT"):
+    if engine.name in ("spark", "trino") and not change.startswith("INSERT"):
         pytest.skip("the tests' catalog cannot change rows")
     engine.create("t", TYPES, customers(0, 60))
     run = sqlfuzzy.mine(engine.source, "t", columns="age,region", min_support=0.2, appended_by="id")

@@ -1,5 +1,7 @@
 """ClickHouse's own traps: where its SQL or its driver differs from the standard, a run must not."""
 
+import re
+
 import pytest
 import sqlalchemy as sa
 from checks import FIXTURES, assert_equals_oracle
@@ -30,20 +32,17 @@ def supports(source, columns, **options):
 
 
 @pytest.mark.parametrize(
-    ("sql", "expected"),
+    "marked",
     [
-        ("SELECT a.x, b.x, b.y FROM a, b", "SELECT a.x AS x, b.x, b.y AS y FROM a, b"),
-        ("SELECT DISTINCT a.`x` FROM (SELECT b.x\nFROM b) a", "SELECT DISTINCT a.`x` AS `x` FROM (SELECT b.x AS x\nFROM b) a"),
-        ("SELECT f(1, a.x, 2), [1, a.y, 2], a.z + 1, a.w AS v FROM a, d.t, b GROUP BY 1, a.x, a.y", None),
-        (r"SELECT 'it\'s, a.x, ', `, a.x, ` FROM a", None),
-        (
-            "SELECT 1 FROM (/* yours */ SELECT a.x, ')', $$)$$, (1) -- it's )\n, a.y FROM a) UNION ALL SELECT b.x FROM b",
-            "SELECT 1 FROM (/* yours */ SELECT a.x, ')', $$)$$, (1) -- it's )\n, a.y FROM a) UNION ALL SELECT b.x AS x FROM b",
-        ),
+        "SELECT a.x< AS x>, b.x, b.y< AS y> FROM a, b",
+        "SELECT DISTINCT a.`x`< AS `x`> FROM (SELECT b.x< AS x>\nFROM b) a",
+        "SELECT f(1, a.x, 2), [1, a.y, 2], a.z + 1, a.w AS v FROM a, d.t, b GROUP BY 1, a.x, a.y",
+        r"SELECT 'it\'s, a.x, ', `, a.x, ` FROM a",
+        "(/* yours */ SELECT a.x, ')', $$)$$, (1) -- it's )\n, a.y FROM a) UNION ALL SELECT b.x< AS x> FROM b",
     ],
-)  # fmt: skip
-def test_only_our_selected_columns_are_renamed(sql, expected):
-    assert with_plain_names(sql) == (expected or sql)
+)
+def test_only_our_selected_columns_are_renamed(marked):
+    assert with_plain_names(re.sub("<.*?>", "", marked)) == re.sub("[<>]", "", marked)
 
 
 @pytest.mark.parametrize("scheme", ["clickhouse", "clickhousedb", "clickhousedb+connect"])
@@ -79,9 +78,7 @@ def test_the_views_of_a_run_need_no_settings_of_their_reader(patients):
 def test_the_users_sql_means_what_it_does_in_their_own_client(engine, way):
     engine.sql("CREATE TABLE t ENGINE = Memory AS SELECT number AS x FROM numbers(2)")
     # Here y is 10 or 11, as the alias hides the column, and a row with no match gets 0. The last column is `b.x`.
-    query = (
-        "SELECT t.x + 10 AS x, x AS y, b.z, b.x FROM t LEFT JOIN (SELECT toUInt64(1) AS x, 7 AS z) b ON b.x = t.x -- it's"
-    )
+    query = "SELECT t.x + 10 AS x, x AS y, b.z, b.x FROM t LEFT JOIN (SELECT 1 AS x, 7 AS z) b ON b.x = t.x -- it's"
     engine.sql(f"CREATE VIEW v AS {query}")
     source = {"query": query} if way == "query" else {"table": "v"}
     columns = dict.fromkeys(["y", "z", "b.x"], CATEGORIES)
@@ -220,7 +217,9 @@ def test_the_documented_grants_suffice_and_a_reader_gets_rules_but_no_rows(patie
     for replace in (False, True):
         sqlfuzzy.mine(source, f"{patients.place}.patients", name="r", replace=replace, **PAPER)
     with sa.create_engine(analyst.set(drivername="clickhousedb"), poolclass=sa.NullPool).connect() as reader:
-        assert ("age is old", "sugar is normal") in reader.exec_driver_sql("SELECT antecedent, consequent FROM r_rules").all()
+        assert ("age is old", "sugar is normal") in reader.exec_driver_sql(
+            "SELECT antecedent, consequent FROM r_rules"
+        ).all()
         with pytest.raises(sa.exc.DatabaseError, match="Not enough privileges"):
             reader.exec_driver_sql("SELECT * FROM r_degrees")
     with pytest.raises(InputError, match="readonly = 2"):

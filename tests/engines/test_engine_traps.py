@@ -54,7 +54,7 @@ def test_negative_break_points(engine):
 
 
 def test_nan_is_missing(engine):
-    engine.only("duckdb", "postgresql", "sqlite", "trino", "clickhouse")
+    engine.only("duckdb", "postgresql", "sqlite", "trino", "clickhouse", "spark")
     assert column(engine, float, [math.nan, 3.0], RISING) == {"high": 0.5}
 
 
@@ -88,13 +88,14 @@ def test_values_that_a_collation_merges_stay_apart(engine, entry):
         "duckdb": "TEXT COLLATE NOCASE",
         "sqlite": "TEXT COLLATE NOCASE",
         "mysql": "VARCHAR(9) CHARACTER SET latin1",
+        "spark": "STRING COLLATE UNICODE_CI_AI",
         "firebird": "VARCHAR(9) CHARACTER SET UTF8 COLLATE UNICODE_CI_AI",
     }.get(engine.name, str)
     assert column(engine, kind, ["a", "A", "á", "a ", ""], entry) == dict.fromkeys(["a", "A", "á", "a "], 0.2)
 
 
 def test_long_values_that_differ_at_the_end_stay_apart(engine):
-    engine.only("duckdb", "sqlite", "postgresql", "mysql", "trino", "clickhouse")
+    engine.only("duckdb", "sqlite", "postgresql", "mysql", "trino", "clickhouse", "spark")
     values = ["x" * 3000 + end for end in "ab"]
     assert column(engine, str, values, CATEGORIES) == dict.fromkeys(values, 0.5)
 
@@ -172,7 +173,12 @@ TYPED = [
     (ALL, "BOOLEAN", ["TRUE", "FALSE"], ["true", "false"]),
     (ALL, "CHAR(5)", ["'ab'", "'abcde'"], ["ab", "abcde"]),
     (ALL, "DATE", ["'2024-02-29'", "'1999-12-31'"], ["2024-02-29", "1999-12-31"]),
-    ("duckdb postgresql sqlite clickhouse", "UUID", [f"'{ID}'", f"'{uuid.UUID(int=10**30)}'"], [ID, str(uuid.UUID(int=10**30))]),
+    (
+        "duckdb postgresql sqlite clickhouse",
+        "UUID",
+        [f"'{ID}'", f"'{uuid.UUID(int=10**30)}'"],
+        [ID, str(uuid.UUID(int=10**30))],
+    ),
     ("duckdb mysql", "ENUM('sad', 'ok')", ["'ok'", "'sad'"], ["ok", "sad"]),
     ("postgresql", "mood", ["'ok'", "'sad'"], ["ok", "sad"]),
     ("duckdb", "UBIGINT", ["18446744073709551615", "0"], ["18446744073709551615", "0"]),
@@ -213,7 +219,7 @@ def test_dates_have_the_same_parts(engine):
 def test_bytes_are_skipped(engine):
     if engine.name == "clickhouse":
         pytest.skip("it has one type for text and bytes")
-    kind = {"postgresql": "BYTEA", "trino": "VARBINARY"}.get(engine.name, "BLOB")
+    kind = {"postgresql": "BYTEA", "trino": "VARBINARY", "spark": "BINARY"}.get(engine.name, "BLOB")
     engine.create("t", {"x": kind, "y": str}, [{"x": bytes([255, n % 2]), "y": "ab"[n % 2]} for n in range(20)])
     assert supports(engine, None) == {("y", "a"): 0.5, ("y", "b"): 0.5}
 

@@ -83,7 +83,16 @@ def test_ctrl_c(patients, replace):
     survive(patients, replace, strike, cleans_up=True)
 
 
+def skip_if_it_has_no_other_process(engine):
+    if engine.name == "spark":
+        pytest.skip("its session belongs to this process, so test_spark.py has these tests")
+    if getattr(engine, "is_embedded", False):
+        pytest.skip("the engine is inside this process")
+
+
 def test_kill_9(patients, replace):
+    skip_if_it_has_no_other_process(patients)
+
     def strike(options, number):
         assert mine_in_a_process(patients.source, options, number, kill_9) == -signal.SIGKILL
 
@@ -111,8 +120,9 @@ def test_a_full_disk(patients, replace):
 
 @contextmanager
 def a_statement_that_takes_hours(engine):
+    skip_if_it_has_no_other_process(engine)
     engine.create("t", {"n": int}, [{"n": n} for n in range(300)])
-    engine.sql("CREATE VIEW v AS SELECT a.n FROM t a, t b, t c, t d, t e WHERE ABS(a.n - b.n + c.n - d.n + e.n) > 896")
+    engine.sql("CREATE VIEW v AS SELECT a.n AS n FROM t a, t b, t c, t d, t e WHERE ABS(a.n-b.n+c.n-d.n+e.n) > 896")
     Path("spec.toml").write_text("[columns.n.terms]\nlow = { falling = [1, 9] }")
     announcing = (
         "import sys; sys.path[:0] = [sys.argv.pop()]; import fault_injection; from sqlfuzzy.cli.app import main\n"
@@ -150,6 +160,7 @@ def test_a_killed_run_leaves_no_statement_going_once_it_is_dropped(engine):
 
 
 def test_a_name_that_a_killed_run_never_took_is_not_its_own(patients):
+    skip_if_it_has_no_other_process(patients)
     written = []
     with before_each_write(lambda step, sql: written.append(sql)):
         sqlfuzzy.mine(patients.source, **OLD)

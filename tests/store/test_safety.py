@@ -31,7 +31,7 @@ def test_the_table_can_be_altered_and_dropped_afterwards(patients):
     retyping = {"mysql": "MODIFY age DOUBLE", "sqlite": "RENAME age TO years", "clickhouse": "DROP COLUMN age"}
     if patients.name == "firebird":
         patients.sql("ALTER TABLE patients DROP age")
-    elif patients.name != "trino":  # not every connector alters columns
+    elif patients.name not in ("spark", "trino"):  # not every connector alters columns
         patients.sql(f"ALTER TABLE patients {retyping.get(patients.name, 'ALTER age TYPE DOUBLE PRECISION')}")
     patients.sql("DROP TABLE patients")
     if patients.name == "sqlite":  # one broken view would stop every rename
@@ -324,7 +324,7 @@ def test_an_earlier_replacement_is_over_before_the_later_one_lets_go(patients, m
 
 
 def test_a_run_that_is_replaced_just_as_it_starts_to_swap_leaves_its_successor_whole(patients):
-    patients.only("firebird", "trino", "clickhouse")  # the others hold a lock here
+    patients.only("firebird", "trino", "clickhouse", "spark")  # the others hold a lock here
     mine(patients, name="r")
     before = patients.objects()
     later = before_first("'swapping'", lambda: mine(patients, name="r", replace=True, min_confidence=0.7))
@@ -335,7 +335,7 @@ def test_a_run_that_is_replaced_just_as_it_starts_to_swap_leaves_its_successor_w
 
 
 def test_a_run_gives_way_to_one_that_is_swapping(patients):
-    patients.only("firebird", "trino", "clickhouse")
+    patients.only("firebird", "trino", "clickhouse", "spark")
 
     def later():
         with pytest.raises(InputError, match="Another run is replacing"):

@@ -356,7 +356,14 @@ def server_url(name):
     return os.environ[variable]
 
 
+def _spark(folder):
+    from spark import Spark  # it imports this module
+
+    return Spark(folder)
+
+
 KINDS = {kind.name: kind for kind in (Duck, Sqlite, Postgresql, Mysql, Firebird, Trino, Clickhouse)}
+KINDS["spark"] = _spark
 ENGINES = list(KINDS)
 
 

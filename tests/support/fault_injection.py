@@ -12,6 +12,7 @@ import sqlfuzzy
 from sqlfuzzy.engines.alchemy import AlchemyDatabase
 from sqlfuzzy.engines.clickhouse import ClickhouseDatabase
 from sqlfuzzy.engines.duckdb import DuckDatabase
+from sqlfuzzy.engines.spark import SparkDatabase
 from sqlfuzzy.engines.sqlite import SqliteDatabase
 from sqlfuzzy.model.errors import SqlfuzzyError
 
@@ -31,7 +32,7 @@ def before_each_write(call):
         return _execute
 
     with ExitStack() as patches:
-        for kind in (AlchemyDatabase, ClickhouseDatabase, DuckDatabase, SqliteDatabase):
+        for kind in (AlchemyDatabase, ClickhouseDatabase, DuckDatabase, SparkDatabase, SqliteDatabase):
             patches.enter_context(mock.patch.object(kind, "_execute", watched(kind._execute)))
         yield
 

@@ -63,7 +63,7 @@ class Database(ABC):
     def __init__(self, dialect: Dialect, schema: tuple[str, ...]) -> None:
         self.dialect = dialect
         self.schema = schema  # where the catalog and the runs are; empty for the connection's default
-        self.source_schema: tuple[str, ...] = ()  # where the user's tables are, when this is their workspace
+        self.source_schema: tuple[str, ...] = ()  # where the user's tables are, if their names must say so
         self.aliases: Mapping[str, str] = {}  # other names for the catalog's tables, which make a private catalog
         self.cleanup = ExitStack()  # what `close` undoes
         self.render = Renderer(dialect)
@@ -109,6 +109,10 @@ class Database(ABC):
     @abstractmethod
     def exclusively(self) -> AbstractContextManager[bool]:
         """Locks the catalog, and yields False if the engine has no lock. Where DDL rolls back, it is a transaction."""
+
+    def is_workspace(self) -> bool:
+        """Returns whether the user's tables are in another file, which only this connection has attached."""
+        return False
 
     def visible_tables(self) -> list[str]:
         """Returns the user's tables and views that need no schema before their names."""

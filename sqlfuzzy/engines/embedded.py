@@ -43,6 +43,9 @@ class EmbeddedDatabase(Database):
     def borrow(cls, connection: Any, schema: tuple[str, ...]) -> Self:
         """Works on the caller's connection. `close` leaves that open, with its settings as they were."""
 
+    def is_workspace(self) -> bool:
+        return bool(self.source_schema)
+
     def scratch(self) -> tuple[str, ...]:
         # An attached database spills to disk like TEMP tables do. Those would outlive a run on a lent connection.
         if self._scratch is None:

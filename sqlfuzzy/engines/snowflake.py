@@ -1,13 +1,12 @@
 """Snowflake."""
 
 from sqlfuzzy.engines.dialect import STANDARD_TYPES, Dialect
-from sqlfuzzy.engines.render import Sql
+from sqlfuzzy.engines.render import Ident, Sql
 from sqlfuzzy.engines.warehouse import (
     CLOUD_COSTS,
     CatalogWarehouse,
     quoted_in_upper_case,
     shown_name,
-    stored_name,
     with_backslashes_doubled,
 )
 from sqlfuzzy.model.columns import Kind
@@ -51,8 +50,8 @@ class SnowflakeDatabase(CatalogWarehouse):
         return tuple(name and shown_name(name) for name in super()._default_schema())
 
     def tables(self, schema: tuple[str, ...]) -> list[str]:
-        database, name = self._qualified(schema)
-        return [shown_name(table) for (table,) in self._fetch(self.render.sql.tables(database, stored_name(name)))]
+        listing = self._fetch(self.render.sql.tables(Ident(*self._qualified(schema))))
+        return [shown_name(name) for _, name, *_ in listing]
 
     def _types(self, relation: Sql) -> list[tuple[str, str]]:
         from snowflake.connector.constants import FIELD_ID_TO_NAME

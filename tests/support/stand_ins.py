@@ -384,6 +384,8 @@ class SqlServer(StandIn):
             return exp.DataType.build({"NVARCHAR": "TEXT", "FLOAT": "DOUBLE", "DATETIME2": "TIMESTAMP"}[node.this.name])
         if isinstance(node, exp.Cast) and node.this.name == "NaN":
             raise self.error("Error converting data type nvarchar to float.")
+        if isinstance(node, exp.Anonymous) and node.name == "NCHAR":
+            return call("chr", *node.expressions)
         if isinstance(node, exp.Convert):
             return exp.cast(node.expression, "TEXT")
         if isinstance(node, exp.Div):
@@ -392,7 +394,7 @@ class SqlServer(StandIn):
             node.set("properties", exp.Properties(expressions=[exp.TemporaryProperty()]))
         if isinstance(node, exp.Join) and isinstance(node.this, exp.Lateral):
             split = node.this.this
-            members = exp.select(call("unnest", call("string_split", split.this, split.expression)).as_("value"))
+            members = exp.select(call("unnest", call("string_split", *split.expressions)).as_("value"))
             return exp.Join(this=members.subquery(node.this.alias), side="LEFT", on=exp.true())
         return None
 
@@ -505,6 +507,8 @@ class Databricks(StandIn):
             node.set(
                 "expressions", [*node.selects[:-1], *(call("unnest", each).as_(name.name) for each, name in lists)]
             )
+        if node.key == "_explodeouter":
+            return call("unnest", call("coalesce", node.this, exp.Array(expressions=[exp.null()])))
         if isinstance(node, exp.Anonymous) and node.name == "weekday":
             return call("weekday_of", *node.expressions)
         return None

@@ -166,7 +166,8 @@ def to_sql(run: StoredRun, source: Source, table: object, chosen: Any, options: 
             return recommend.Recommender(run, relation, options.key, options.recommend).select()
         return scorer.query(relation).sql
 
-    return str(with_rows(run, source, table, options.query, options.where, select, **options.for_files)), scorer.notes
+    sql = with_rows(run, source, table, options.query, options.where, select, **options.for_files)
+    return str(run.db.standalone(sql)), scorer.notes
 
 
 def _as_table(db: Database, relation: Relation, table: object, options: Applying) -> Relation:

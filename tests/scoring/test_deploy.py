@@ -70,6 +70,23 @@ def test_replace_spares_a_table_of_the_same_shape(engine, change):
     assert engine.sql("SELECT * FROM s ORDER BY 1") == before
 
 
+@pytest.mark.parametrize(
+    "key",
+    [
+        "CAST(md5(CAST(id AS TEXT)) AS UUID)",
+        "DATE '2024-01-01' + CAST(id AS INTEGER)",
+        "TIMESTAMPTZ '2024-01-01 00:00:00+00' + id * INTERVAL '1 hour'",
+        "CAST(id AS DECIMAL(30, 0)) * 100000000000000000",
+        "id / 7.0 - 3",
+    ],
+)
+def test_replace_knows_its_table_whatever_the_key(engine, key):
+    engine.only("duckdb", "postgresql")
+    run, query = model_of(engine), f"SELECT {key} AS id, size, kind FROM t"
+    for _ in range(2):
+        assert run.apply(query=query, into="s", replace=True, **PREDICT).row_count == 60
+
+
 def test_replace_spares_a_view_of_the_same_shape(engine):
     run = model_of(engine)
     run.apply("t", into="stored", **PREDICT)

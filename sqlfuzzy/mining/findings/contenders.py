@@ -121,9 +121,9 @@ class _Worthwhile:
         return not _is_absence(right) or (right.definition.shape == "missing" and not any(map(_is_absence, left)))
 
     def _are_one_time(self, condition: Item, outcome: Item) -> bool:
-        """Whether they are parts of one date or, unless the outcome is asked for, two dates' same month or year."""
+        """Whether they are parts of one date or, unless the outcome is asked for, the months or years of two dates."""
         first, second = self.attributes[condition.o], self.attributes[outcome.o]
-        coincide = first.part == second.part and first.part in ("month", "year") and condition.term == outcome.term
+        coincide = first.part == second.part and first.part in ("month", "year")
         return first.source == second.source or (coincide and not self.has_outcome)
 
     def _is_part_of_a_stretch(self, item: Item) -> bool:

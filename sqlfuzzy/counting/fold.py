@@ -10,6 +10,7 @@ from sqlfuzzy.engines.render import Ident
 
 CUBE_LAYOUT = {"code": "bigint", "taken": "integer", "total": "double"}
 ALL_BITS = (1 << MAX_BITS) - 1
+COPY_BIT = 1 << MAX_BITS  # no itemset's code has it
 BITS_IN_A_PART = 6
 # Real columns are related, so about (all their combinations)^this occur.
 RELATEDNESS = 0.87
@@ -63,11 +64,11 @@ def fold(
             # The later tables are likely to miss their forecast by as much as this one has.
             budget.check(fold_cost(task, forecast[at:]) * rows / max(forecast[at], 1))
             # A row becomes at most so many. Only where that might be too much are they counted first.
-            max_rows = rows * (1 + len(column.slots) * (len(parts) + 1))
+            max_rows = rows * (1 + len(column.slots) * max(len(parts), 1))
             if not budget.allows(max_rows * merged):
                 [(max_rows,)] = task.db.query("counting/cube/fold_size", **context)
                 budget.check(float(max_rows or 0) * merged)
-            select = task.db.render("counting/cube/fold", done=done, everything=ALL_BITS, **context)
+            select = task.db.render("counting/cube/fold", done=done, everything=ALL_BITS, copy=COPY_BIT, **context)
             cube, rows = task.writer.work_table("cube", CUBE_LAYOUT, select)
         finally:
             task.writer.drop(unfolded)

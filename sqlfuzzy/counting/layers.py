@@ -1,11 +1,13 @@
 """The layers plan, for the t-norm min."""
 
+from collections.abc import Sequence
+from functools import cached_property
+
 from sqlfuzzy.counting.fold import CUBE_LAYOUT, Budget, combinations, distinct, fold_cost, fold_forecast
 from sqlfuzzy.counting.multilevel import MultiLevelPlan
-from sqlfuzzy.counting.slots import Column
+from sqlfuzzy.counting.slots import Column, Slot, are_complementary
 from sqlfuzzy.engines.render import Ident
 
-MAX_ITEMS_IN_A_SLOT = 63  # the template packs an item's number into 6 bits
 # In `Costs.merged`:
 CUTTING_A_LAYER = 3.5
 STORING_A_LAYER = 2
@@ -17,28 +19,37 @@ class Layers(MultiLevelPlan):
     name = "layers"
 
     def can_count(self, k: int) -> bool:
-        fits = bool(self.slots) and all(len(slot.items) <= MAX_ITEMS_IN_A_SLOT for slot in self.slots)
-        return self.task.form.kind == "min" and self.task.db.dialect.has_lists and fits and super().can_count(k)
+        suits = self.task.form.kind == "min" and self.task.db.dialect.has_lists and bool(self.slots)
+        return suits and super().can_count(k)
+
+    @cached_property
+    def _groups(self) -> list[Sequence[Slot]]:
+        """The slots that change at one height: both of a column whose degrees are d and 1 − d, or else each alone."""
+        groups: list[Sequence[Slot]] = []
+        for column in self.fuzzy:
+            items = [item for item in self.task.table.items if item.o == column.o]
+            if len(column.slots) <= 2 and are_complementary(items):
+                groups.append(column.slots)
+            else:
+                groups += [[slot] for slot in column.slots]
+        return groups
 
     def cost(self, k: int, candidates: float) -> float:
         costs, forecast = self.task.costs, self._forecast(k)
-        merges = self._layer_count * CUTTING_A_LAYER + forecast[0] * STORING_A_LAYER
+        merges = self.task.rows.count * (len(self._groups) + 1) * CUTTING_A_LAYER + forecast[0] * STORING_A_LAYER
         # The scan is one statement, but takes as long to plan as one for each slot.
         return len(self.slots) * costs.statement + merges * costs.merged + fold_cost(self.task, forecast)
-
-    @property
-    def _layer_count(self) -> int:
-        return self.task.rows.count * (len(self.slots) + 1)
 
     def _forecast(self, depth: int) -> list[float]:
         # A layer has one term of a fuzzy column, or two neighbours.
         columns = [(column, column.item_count + column.cells) for column in self.fuzzy]
         columns += [(column, column.cells) for column in self.crisp]
-        rows = distinct(self._layer_count, combinations(states for _, states in columns))
+        rows = distinct(self.task.rows.count * (len(self.slots) + 1), combinations(states for _, states in columns))
         return fold_forecast(self.task, [rows] + [0.0] * depth, [1.0] + [0.0] * depth, columns)
 
     def _scan(self, depth: int, budget: Budget) -> tuple[Ident, int, list[Column]]:
         task = self.task
-        select = task.db.render("counting/cube/layers", rows=task.rows, columns=self.columns, slots=self.slots)
+        context = {"columns": self.columns, "slots": self.slots, "groups": self._groups}
+        select = task.db.render("counting/cube/layers", rows=task.rows, **context)
         cube, rows = task.writer.work_table("cube", CUBE_LAYOUT, select)
         return cube, rows, self.fuzzy + self.crisp

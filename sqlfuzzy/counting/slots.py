@@ -180,6 +180,12 @@ def _group_values(items: Sequence[Item]) -> list[list[Item]]:
     return list(groups.values())
 
 
+def are_complementary(items: Sequence[Item]) -> bool:
+    """Whether every value has at most two of a column's items above 0, with degrees that add up to 1."""
+    valued = [item for item in items if not _is_missing(item.definition)]
+    return sums_to_one([item.definition for item in valued]) and len(disjoint_groups(valued)) == 2
+
+
 def sums_to_one(terms: Sequence[Term]) -> bool:
     """Whether the degrees of every value add up to 1. Straight lines do if they do at the break points."""
     for term in terms:

@@ -48,7 +48,7 @@ def cube_rows(run):
     return scan, [each.row_count for each in run.sql() if "GROUP BY code, taken" in each.sql]
 
 
-@pytest.mark.parametrize(("value", "folds_done"), [(0.03, 0), (0.2, 1)])
+@pytest.mark.parametrize(("value", "folds_done"), [(0.03, 0), (0.17, 1)])
 def test_a_cube_that_outgrows_its_forecast_is_given_up(mine, monkeypatch, value, folds_done):
     whole = mine(plan="cube")
     set_costs(monkeypatch, value)

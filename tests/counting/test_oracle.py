@@ -198,3 +198,27 @@ def test_pairs_by_subtraction(engine, monkeypatch, plan, gaps):
     [counted] = [statement.row_count for statement in run.sql() if "i2 NOT IN" in statement.sql]
     assert counted < run.levels[1]["candidates"]
     assert_equals_oracle(run, rows, spec)
+
+
+@pytest.mark.parametrize("min_support", [0.01, 0.3])  # the higher one leaves some of a column's terms out
+@pytest.mark.parametrize(
+    "terms",
+    [
+        THREE | {"unknown": {"missing": True}},
+        {
+            "low": {"falling": [1, 3]},
+            "a": {"triangle": [1, 3, 5]},
+            "b": {"triangle": [3, 5, 9]},
+            "high": {"rising": [5, 9]},
+        },
+        THREE | {"under 3": {"between": [0, 3]}},
+        THREE | {"high": {"rising": [4, 9]}},
+    ],
+)
+def test_layers_of_terms_that_do_or_do_not_sum_to_one(duck, terms, min_support):
+    rows, spec = numbers(duck, 4, terms, gaps=0.1)
+    run = sqlfuzzy.mine(
+        duck.source, "t", spec=spec, plan="layers", tnorm="min", min_support=min_support, min_confidence=0.9
+    )
+    assert plans_of(run) == {"layers"}
+    assert_equals_oracle(run, rows, spec)

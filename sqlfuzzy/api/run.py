@@ -141,10 +141,8 @@ class Run:
 
     def short_list(self, length: int | None = None) -> Results[Rule]:
         """Returns the findings, or the first `length`: clear rules that each add something. A model has its rules."""
-        from sqlfuzzy.mining.findings.short_list import LENGTH, short_list
+        from sqlfuzzy.mining.findings.short_list import short_list
 
-        if length is None:
-            length = self.rule_count if self.model else LENGTH
         with self._open() as run:
             return Results(rule_columns(run), short_list(run, length), Rule.flat)
 

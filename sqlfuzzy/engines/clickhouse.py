@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, cast
 
 import sqlalchemy as sa
 
-from sqlfuzzy.engines.alchemy import AlchemyDatabase
+from sqlfuzzy.engines.alchemy import AlchemyDatabase, T
 from sqlfuzzy.engines.costs import Costs
 from sqlfuzzy.engines.database import BATCH_ROWS, Layout, Row, kind_of_type_name
 from sqlfuzzy.engines.dialect import Dialect
@@ -34,7 +34,7 @@ DIALECT = Dialect(
     quote_name=lambda name: _quoted("`", name),
     quote_text=lambda text: _quoted("'", text),
     costs=Costs(
-        statement=0.01, aggregate=2e-4, value=1.5e-9, degree=5e-9, stored=4e-9, scanned=4e-9, joined=15e-9, merged=30e-9
+        statement=0.02, aggregate=2e-4, value=1e-9, degree=3e-9, stored=6e-9, scanned=8e-9, joined=15e-9, merged=25e-9
     ),
     types={
         "integer": "Nullable(Int32)",
@@ -94,8 +94,10 @@ def _work_type(kind: str, found: str) -> Sql:
     """Returns the type of a work table's column, from its kind in the layout and its type in the SELECT.
 
     A key keeps the source's type. A small number gets room for later rows, which would wrap around with no error.
-    Nothing becomes Nullable, which would slow every sum over it.
+    No number becomes Nullable, which would slow every sum over it, and a category is compared once, not in each row.
     """
+    if (kind, _bare(found)) == ("text", "String"):
+        return Sql("LowCardinality(Nullable(String))")
     is_small = re.fullmatch(r"U?Int(8|16|32)", _bare(found))
     if kind in ("integer", "double") or (kind == "bigint" and is_small) or _bare(found) == "Nothing":
         return Sql(DIALECT.types[kind] if "Nullable(" in found else _bare(DIALECT.types[kind]))
@@ -171,19 +173,23 @@ class ClickhouseDatabase(AlchemyDatabase):
         self.mark_connection(f"sqlfuzzy_{os.urandom(8).hex()}")
 
     def _execute(self, sql: Sql) -> int:
-        self._statement_count += 1
-        self._run_and_commit(lambda: self._client.command(with_plain_names(str(sql))))
+        self._send(self._client.command, sql)
         return -1
 
     def _fetch(self, sql: Sql) -> list[Row]:
+        def rows(text: str, settings: object) -> list[Row]:
+            return list(map(tuple, self._client.query(text, settings=settings).result_rows))
+
+        return self._send(rows, sql)
+
+    def _send(self, method: Callable[..., T], sql: Sql) -> T:
         self._statement_count += 1
-        return self._run_and_commit(
-            lambda: list(map(tuple, self._client.query(with_plain_names(str(sql))).result_rows))
-        )
+        # Only one thread reads a table's rows in the same order each time, and so gives them the same numbers.
+        settings = {"max_threads": 1} if self.render.sql.row_number() in sql else None
+        return self._run_and_commit(lambda: method(with_plain_names(str(sql)), settings=settings))
 
     def _stream(self, sql: Sql) -> Generator[list[Row], None, None]:
-        text = with_plain_names(str(sql))
-        with self._translate_errors(), self._cancellable(lambda: self._client.query_row_block_stream(text)) as rows:
+        with self._translate_errors(), self._send(self._client.query_row_block_stream, sql) as rows:
             while block := self._cancellable(lambda: next(rows, None)):
                 yield from map(list, chunks(block, BATCH_ROWS))
 
@@ -225,7 +231,7 @@ class ClickhouseDatabase(AlchemyDatabase):
         found = [type_name for _, type_name in self._types(self.render.sql.subquery(select))]
         types = dict(zip(layout, map(_work_type, layout.values(), found), strict=True))
         self.execute(self.render.sql.create_work(name, layout, None, types))
-        return self.run("engines/statements/insert", table=name, select=select)
+        return self.execute(self.render.sql.fill_work(name, select))
 
     def _drop_work_tables(self) -> None:
         """Frees their memory now, since a session outlives its client."""

@@ -134,6 +134,13 @@ def test_work_tables_keep_null_and_have_room_for_larger_numbers(engine):
         assert db.fetch(Sql("SELECT SUM(a), MAX(b) FROM work WHERE a = 0")) == [(None, None)]
 
 
+def test_rows_get_the_same_numbers_at_each_reading(engine):
+    with locate(engine.source).open() as db:
+        db.create_work_table(Ident("work"), {"x": "bigint"}, Sql("SELECT number AS x FROM numbers(2000000)"))
+        numbered = "SELECT x, " + db.render.sql.row_number() + Sql(" AS n FROM work WHERE cityHash64(toString(x)) <> 0")
+        assert db.fetch(Sql("SELECT countIf(x + 1 <> n), count() FROM (") + numbered + ")") == [(0, 2000000)]
+
+
 def test_a_statement_may_be_long(engine):
     values = [f"{n:04}" + "x" * 100 for n in range(3000)]
     engine.create("t", {"x": str}, [{"x": values[0]}, {"x": "other"}])

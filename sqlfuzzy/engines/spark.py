@@ -35,7 +35,15 @@ DIALECT = Dialect(
     quote_name=backticked,
     quote_text=_escaped,
     costs=Costs(
-        statement=0.3, aggregate=4e-3, value=2e-9, degree=8e-9, stored=20e-9, scanned=60e-9, joined=60e-9, merged=150e-9
+        statement=0.3,
+        aggregate=4e-3,
+        value=2e-9,
+        degree=8e-9,
+        stored=20e-9,
+        scanned=60e-9,
+        joined=60e-9,
+        merged=150e-9,
+        bit_count_factor=0.04,  # bitmaps are broadcast and counted in compiled code, where lists are shuffled
     ),
     types={"integer": "INT", "bigint": "BIGINT", "double": "DOUBLE", "text": "STRING", "document": "STRING"},
     max_columns=500,

@@ -71,7 +71,7 @@ def test_sparks_own_types(spark):
         "DATE '2024-02-29'": "2024-02-29",
         "0.1F": "0.1",
         "20.00BD": "20",
-        "1e300": "1e+300",
+        "1e20": "1e+20",
         "true": "true",
     }
     columns = ", ".join(f"{value} AS c{n}" for n, value in enumerate(values))

@@ -78,6 +78,7 @@ _SETTINGS = {
     # By default, of two jobs that add to the catalog's files at once, the first to end deletes the other's.
     "mapreduce.fileoutputcommitter.algorithm.version": "2",
     "mapreduce.fileoutputcommitter.cleanup.skipped": "true",
+    "spark.sql.constraintPropagation.enabled": "false",  # it fails on a union of checkpoints
     "spark.sql.autoBroadcastJoinThreshold": "40MB",
     # Or else a packed file of millions of rows would pass for small, and be broadcast.
     "spark.sql.sources.fileCompressionFactor": "50",

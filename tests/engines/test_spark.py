@@ -50,7 +50,9 @@ def before_statement(words, action):
     return mock.patch.object(SparkDatabase, "_frame", watched)
 
 
-@pytest.mark.parametrize(("plan", "tnorm"), [*(("cube", each) for each in TNORMS), ("layers", "min")])
+@pytest.mark.parametrize(
+    ("plan", "tnorm"), [*(("cube", each) for each in TNORMS), ("layers", "min"), ("prefix", "min")]
+)
 def test_each_tnorm(spark, plan, tnorm):
     rows, types, spec, settings = random_case("trino min")
     spark.create("t", types, rows)
@@ -199,6 +201,22 @@ def test_ctrl_c_cancels_only_our_jobs(spark):
         finally:
             classic_session().sparkContext.cancelAllJobs()
     assert spark.objects() == set()
+
+
+def test_a_swap_that_broke_off_is_finished_without_the_work_tables(table, monkeypatch):
+    def broken(db, sql):
+        if sql.startswith("ALTER TABLE") or failed:
+            failed.append(sql)
+            raise DatabaseError("The connection was lost.")
+        return frame(db, sql)
+
+    frame, failed = SparkDatabase._frame, []
+    sqlfuzzy.mine(table.session, "t", name="r", **QUICK | {"max_length": 1})
+    with mock.patch.object(SparkDatabase, "_frame", broken), pytest.raises(DatabaseError, match="unfinished"):
+        sqlfuzzy.mine(table.session, "t", name="r", replace=True, **QUICK)
+    monkeypatch.setattr("sqlfuzzy.store.swap.SWAP_TIMEOUT_SECONDS", 0)
+    assert_equals_oracle(sqlfuzzy.open_run(table.session, "r"), ROWS, SPEC)
+    assert table.sql("SELECT MAX(length) FROM r_itemsets") == [(2,)]
 
 
 def test_two_sessions_share_a_catalog(table):

@@ -319,4 +319,4 @@ def _driver_message(error: Exception) -> str:
     """Returns the driver's message, without its error number and its excerpt of our SQL."""
     error = getattr(error, "orig", None) or error
     numbered = len(error.args) == 2 and isinstance(error.args[0], int)
-    return str(error.args[1] if numbered else error).partition("\nLINE ")[0].strip()
+    return str(error.args[1] if numbered else error).partition("\nLINE ")[0].replace("\n\t", "\n").strip()

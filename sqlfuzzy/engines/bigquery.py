@@ -28,7 +28,7 @@ DIALECT = Dialect(
     refused_in_names='!"$()*,./;?@[\\]^`{}~',
     has_create_as=True,
     creates_as_select=True,
-    views_block_changes=True,  # they do not, but they refuse a --query whose tables have no dataset
+    views_are_private=False,  # in an authorized dataset
     needs_indexes=False,
     slow_statements=True,
 )

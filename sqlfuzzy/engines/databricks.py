@@ -13,7 +13,7 @@ DIALECT = replace(
     costs=CLOUD_COSTS,
     max_insert_length=2_000_000,
     refused_in_names=" ,;{}()=",  # by a Delta table
-    views_block_changes=True,  # they do not, but they show the source's rows to anyone who may read them
+    views_are_private=False,
     has_lists=False,
     reports_row_counts=False,  # older drivers do not
 )

@@ -65,6 +65,7 @@ class Dialect:
     rolls_back_ddl: bool = False
     has_views: bool = True
     views_block_changes: bool = False  # a view stops the user from altering or dropping its table
+    views_are_private: bool = True  # a view can be kept from those who may not read its source
     replaces_views: bool = False  # a view that others read cannot be dropped, but can be given another SELECT
     views_read_attached: bool = True  # a view may read a database that is attached to its own
     needs_indexes: bool = True  # joins are slow without them

@@ -32,7 +32,7 @@ DIALECT = Dialect(
     max_name_length=128,
     refused_in_names='"',
     has_create_as=True,
-    views_block_changes=True,  # they do not, but they show the source's rows to anyone who may read them
+    views_are_private=False,
     needs_indexes=False,
     nests_with=False,
 )

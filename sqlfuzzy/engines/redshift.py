@@ -20,6 +20,7 @@ DIALECT = Dialect(
     has_create_as=True,
     renames_tables=True,
     views_block_changes=True,
+    views_are_private=False,
     needs_indexes=False,
     slow_statements=True,
     pads_text=True,

@@ -23,7 +23,7 @@ DIALECT = Dialect(
     max_name_length=255,
     has_create_as=True,
     renames_tables=True,
-    views_block_changes=True,  # they do not, but they show the source's rows to anyone who may read them
+    views_are_private=False,
     needs_indexes=False,
     slow_statements=True,
 )

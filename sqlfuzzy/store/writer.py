@@ -84,10 +84,10 @@ class RunWriter:
     def view_of_source(self, suffix: str, select: Sql, *, keep: bool) -> None:
         """Adds a view over the source, which shows rows only to those who may read the source.
 
-        Where a view would stop the user from changing their table, it is only logged, unless they ask to keep it.
+        Where it cannot, or would stop the user from changing their table, it is only logged, unless they ask for it.
         """
         dialect = self.db.dialect
-        is_wanted = dialect.has_views and (keep or not dialect.views_block_changes)
+        is_wanted = dialect.has_views and (keep or (dialect.views_are_private and not dialect.views_block_changes))
         if is_wanted and self.db.can_view(self.db.ident(f"{self.prefix}_v_trial"), select):
             self._add(_Object(suffix, view=select, reads_source=True))
         self.db.log_ahead(self.db.create_source_view(self._real(suffix), select)[0])

@@ -127,7 +127,7 @@ def apply(run: StoredRun, source: Source, table: object, chosen: Any, options: A
     db = run.db
     if options.into is None:
         raise InputError("apply needs --into, the table to make, or else --format sql.")
-    if options.view and (db.source_schema or not is_in_database(source, db, table)):
+    if options.view and (db.is_workspace() or not is_in_database(source, db, table)):
         raise InputError("--view needs a TABLE in the database that holds the run. For other rows, leave it out.")
     destination = Destination(db, options.into, replace=options.replace)
     scorer = Scorer(run, chosen, options)

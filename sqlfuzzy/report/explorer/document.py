@@ -11,17 +11,22 @@ import jinja2
 
 from sqlfuzzy.model.database_files import engine_of_file
 from sqlfuzzy.model.errors import InputError
-from sqlfuzzy.report.explorer.layouts import Layout
 
 # Every explorer page starts with this. No other file is ever overwritten.
 MARK = "<!DOCTYPE html>\n<!-- sqlfuzzy explorer -->"
 _PAGE_FOLDER = Path(__file__).with_name("page")
 _EXPORT = "window.vegaEmbed = vegaEmbed;"
 _STYLES = ("base", "findings", "rules", "sections", "print")
-_COMMON_SCRIPTS = ("elements", "address", "tabs", "charts")
+# In the order in which they run.
+_SCRIPTS = (
+    *("elements", "address", "tabs", "charts", "data", "words", "select", "pictures", "findings", "terms"),
+    *("search", "filters", "table", "export", "plot", "matrix", "rules", "rule", "start"),
+)
+# Each tab's label, by its id, which also names its template.
+_SECTIONS = {"findings": "Findings", "rules": "All rules", "terms": "Terms", "mining": "How it was mined"}
 
 
-def assemble(layout: Layout, content: dict[str, Any]) -> str:
+def assemble(content: dict[str, Any]) -> str:
     """Returns the HTML of the page, with its styles and scripts inline."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_PAGE_FOLDER),
@@ -31,12 +36,12 @@ def assemble(layout: Layout, content: dict[str, Any]) -> str:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    scripts = [_chart_library(), _joined((*_COMMON_SCRIPTS, *layout.scripts, "start"), "js")]
+    scripts = [_chart_library(), _joined(_SCRIPTS, "js")]
     # The page's policy lets the browser run these two scripts and no other.
     hashes = [f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'" for script in scripts]
     template = environment.get_template("page.html.j2")
     style = _joined(_STYLES, "css")
-    return template.render(content, layout=layout, mark=MARK, scripts=scripts, hashes=hashes, style=style)
+    return template.render(content, sections=_SECTIONS, mark=MARK, scripts=scripts, hashes=hashes, style=style)
 
 
 def _chart_library() -> str:

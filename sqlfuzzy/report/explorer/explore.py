@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sqlfuzzy.model.filters import RuleFilter
-from sqlfuzzy.report.explorer import layouts
 from sqlfuzzy.report.explorer.content import gather
 from sqlfuzzy.report.explorer.document import assemble, check_free, save
 from sqlfuzzy.sources.source import PathLike
@@ -20,6 +19,6 @@ def explore(run: StoredRun, output: PathLike, filter: RuleFilter, *, show_query:
     path = Path(output).expanduser()
     check_free(path)
     content = gather(run, filter, show_query)
-    save(path, assemble(layouts.RULES, content))
+    save(path, assemble(content))
     notes = [*content["source_notes"], content["left_out"]]
     return Page(path, [note for note in notes if note])

@@ -34,7 +34,8 @@ def create_engine(url: sa.URL) -> sa.Engine:
         engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=kind.connect_arguments(url))
     except (ImportError, sa.exc.NoSuchModuleError) as error:
         if kind.extra and url.drivername.partition("+")[2] in ("", kind.driver):
-            advice = f'Install sqlfuzzy with the extra "{kind.extra}", or: pip install "{kind.requirement}"'
+            packages = " ".join(f'"{name}"' for name in str(kind.requirement).split())
+            advice = f'Install sqlfuzzy with the extra "{kind.extra}", or: pip install {packages}'
         else:
             advice = f"Install {getattr(error, 'name', None) or 'its SQLAlchemy dialect'}."
         raise InputError(f"There is no driver for {url.drivername}:// here. {advice}") from None

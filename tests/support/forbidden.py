@@ -149,6 +149,12 @@ def select_with_no_from(node):
 
 
 @rule("oracle")
+def limit_on_columns_of_the_same_name(node):
+    is_limited = isinstance(node, exp.Select) and node.args.get("limit")
+    return is_limited and len(set(node.named_selects)) < len(node.named_selects)
+
+
+@rule("oracle")
 def list_of_over_1000(node):
     return isinstance(node, exp.In) and len(node.expressions) > 1000
 

@@ -33,6 +33,7 @@ FAULTS = [
     ("mssql", NESTED_CASE, "ten deep"),
     ("mssql oracle", "SELECT x > 1 FROM t", "condition as a value"),
     ("mssql oracle", "SELECT x FROM t GROUP BY 1", "constant"),
+    ("oracle", "SELECT a.x, b.x FROM a, b FETCH FIRST 1 ROWS ONLY", "same name"),
     ("oracle", "SELECT 1", "no from"),
     ("oracle", "SELECT 1e200 FROM t", "out of range"),
     ("oracle", f"SELECT '{'é' * 2001}' FROM t", "too long"),

@@ -169,6 +169,23 @@ def test_its_own_types_as_categories_and_as_baskets(engine, kind, literals, term
     assert (run.rows, sorted(item.column for item in run.items())) == (2, sorted(terms))
 
 
+@pytest.mark.parametrize("kind", ["Time", "Time64(3)"])
+def test_a_time_of_day_has_its_parts(engine, kind):
+    engine.create("t", {"x": kind}, [{"x": "23:58:59"}, {"x": None}])
+    parts = {"hour": 23, "minute": 58}
+    columns = {part: {"from": "x", "part": part, "terms": {part: {"between": [n, n]}}} for part, n in parts.items()}
+    assert supports(engine.source, columns) == dict.fromkeys(parts, 0.5)
+
+
+def test_work_tables_may_be_on_disk(patients):
+    on_disk = patients.url.update_query_dict({"default_temporary_table_engine": "Log"})
+    source = on_disk.render_as_string(hide_password=False)
+    assert len(sqlfuzzy.mine(source, "patients", **PAPER).rules()) == 4
+    with locate(source).open() as db:
+        db.create_work_table(Ident("work"), {"x": "integer"}, None)
+        assert db.fetch(Sql("SELECT engine FROM system.tables WHERE is_temporary")) == [("Log",)]
+
+
 def test_arrays_are_baskets(engine):
     engine.client.set_client_setting("data_type_default_nullable", 0)
     engine.sql("CREATE TABLE t (goods Array(Nullable(UInt8)))")

@@ -84,7 +84,8 @@ def note_if_cut_short(job: Job, data: Materialized, search: Search, last: Level)
     # A one-sided search has left out subsets at its last level, and prune would miss them.
     select = _join(job, data, last, prune=not search.one_sided)
     if job.db.query("mining/apriori/count_up_to", select=select, limit=1)[0][0]:
-        job.note(f"The search stopped at itemsets of {last.k}. Longer ones may be frequent: raise --max-length to see.")
+        length = last.k + bool(data.mean_item)  # as --max-length counts them
+        job.note(f"The search stopped at itemsets of {length}. Longer ones may be frequent: raise --max-length to see.")
 
 
 def _join(job: Job, data: Materialized, previous: Level, *, concluding: bool = False, prune: bool = True) -> Sql:

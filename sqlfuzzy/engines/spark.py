@@ -284,7 +284,7 @@ class SparkDatabase(Database):
         values = table.max_rows * len(table.columns)
         parts = list(table.parts)
         if not parts or values > _MAX_SMALL_VALUES:  # so that it is too large to be broadcast
-            parts.append(self.session.sql(str(self.render.sql.no_rows(table.columns, table.max_rows))))
+            parts.append(self.session.sql(str(self.render.sql.no_rows(table.columns, 4 * table.max_rows))))
         whole = reduce(lambda first, second: first.union(second), parts)
         if values > _MAX_SMALL_VALUES:
             return whole

@@ -1,9 +1,11 @@
 """What is particular to Spark, on a classic session and on one of Connect."""
 
+import re
 import signal
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations, islice
 from unittest import mock
 
 import pytest
@@ -162,19 +164,23 @@ def test_a_work_table_is_joined_by_its_real_size(spark, count, partitions, join)
         [(plan,)] = db.fetch(Sql("EXPLAIN SELECT * FROM `numbers` x JOIN `numbers` y ON x.n = y.n"))
         assert join in plan
         if partitions:
-            assert db.fetch(Sql("SELECT COUNT(DISTINCT spark_partition_id()) FROM `numbers`")) == [(partitions,)]
+            assert len(db.fetch(Sql("SELECT DISTINCT spark_partition_id() FROM `numbers`"))) == partitions
 
 
-def test_the_widest_statements_are_compiled(spark):
+@pytest.mark.parametrize("grouping", ["", "GROUP BY part"])
+def test_the_widest_statements_are_compiled(spark, grouping):
+    """The JVM only interprets a method of over 8,000 bytes."""
     spark.sql("SET spark.sql.codegen.wholeStage = true")
-    spark.sql("SET spark.sql.codegen.fallback = false")
+    spark.sql("SET spark.sql.codegen.factoryMode = CODEGEN_ONLY")
     with locate(spark.session).open() as db:
-        degrees = Sql("(SELECT id / 4 AS d1, id / 8 AS d2 FROM range(4))")
-        sums = ", ".join(f"SUM(d1 * d2 * {n})" for n in range(db.dialect.max_aggregates))
-        select = Sql(f"SELECT {sums} FROM {degrees} GROUP BY d1 > 0")
-        [(plan,)] = db.fetch(Sql("EXPLAIN ") + select)
-        assert plan.count(") HashAggregate(") == plan.count("HashAggregate(") == 2
-        assert max(row[1] for row in db.fetch(select)) == 14 / 32
+        degrees = ", ".join(f"IF(id > {n}, id / {n + 1}, NULL) AS d{n}" for n in range(12))
+        db.create_work_table(Ident("degrees"), {}, Sql(f"SELECT id % 3 AS part, {degrees} FROM range(20)"))
+        itemsets = islice(combinations(range(12), 4), db.dialect.max_aggregates)
+        sums = ", ".join(f"SUM({' * '.join(f'd{n}' for n in each)})" for each in itemsets)
+        [(code,)] = db.fetch(Sql(f"EXPLAIN CODEGEN SELECT {sums} FROM `degrees` {grouping}"))
+    assert re.search(r"\*\(\d\) HashAggregate.*sum\(", code)
+    sizes = [int(size) for size in re.findall(r"maxMethodCodeSize:(-?\d+)", code)]
+    assert 0 < min(sizes) <= max(sizes) < 8000, sizes
 
 
 def test_ctrl_c_cancels_only_our_jobs(spark):

@@ -72,12 +72,10 @@ _SETTINGS = {
     "spark.sql.variable.substitute": "false",  # nothing can escape ${name} in a column's name
     "spark.sql.parser.escapedStringLiterals": None,
     "spark.sql.legacy.exponentLiteralAsDecimal.enabled": None,
+    "spark.sql.legacy.createHiveTableByDefault": None,
     "spark.sql.ansi.enforceReservedKeywords": None,
     "spark.sql.crossJoin.enabled": None,
     "spark.sql.preserveCharVarcharTypeInfo": "true",  # so that a CHAR can lose its padding
-    # By default, of two jobs that add to the catalog's files at once, the first to end deletes the other's.
-    "mapreduce.fileoutputcommitter.algorithm.version": "2",
-    "mapreduce.fileoutputcommitter.cleanup.skipped": "true",
     "spark.sql.constraintPropagation.enabled": "false",  # it fails on a union of checkpoints
     "spark.sql.autoBroadcastJoinThreshold": "40MB",
     # Or else a packed file of millions of rows would pass for small, and be broadcast.
@@ -94,7 +92,6 @@ _ON_SCRATCH = re.compile(
     r"(?P<verb>CREATE|INSERT|DROP) (?P<kind>TABLE|VIEW|INTO) `(?P<name>\w+)`(?:\s+|$)(?P<as>AS\s)?"
 )
 _NAME = re.compile(r"`(\w+)`")
-_CATALOG_TABLES = (names.RUNS, names.OBJECTS)
 
 
 @dataclass
@@ -196,10 +193,13 @@ class SparkDatabase(Database):
     def _fetch(self, sql: Sql) -> list[Row]:
         return self._call(lambda: self._read(sql))
 
+    def _catalog_tables(self) -> list[str]:
+        return [str(self.render.spell(self.ident(name))) for name in (names.RUNS, names.OBJECTS)]
+
     def _read(self, sql: Sql) -> list[Row]:
-        for table in (self.render.spell(self.ident(name)) for name in _CATALOG_TABLES):
+        for table in self._catalog_tables():
             if table in sql:  # the session remembers a table's files, and others may have added some
-                self.session.catalog.refreshTable(str(table))
+                self.session.catalog.refreshTable(table)
         return [tuple(row) for row in self._frame(sql).collect()]
 
     def _stream(self, sql: Sql) -> Generator[list[Row], None, None]:
@@ -230,7 +230,8 @@ class SparkDatabase(Database):
     def _write(self, sql: Sql) -> int:
         match = _ON_SCRATCH.match(sql)
         if match is None:
-            self._frame(sql)
+            is_log = sql.startswith(tuple(f"CREATE TABLE {table} (" for table in self._catalog_tables()))
+            self._frame(self.render.sql.shared_log(sql) if is_log else sql)
             return 0
         name, rest = match["name"], sql[match.end() :]
         if match["verb"] == "DROP":

@@ -56,7 +56,7 @@ def before_statement(words, action):
     ("plan", "tnorm"), [*(("cube", each) for each in TNORMS), ("layers", "min"), ("prefix", "min")]
 )
 def test_each_tnorm(spark, plan, tnorm):
-    rows, types, spec, settings = random_case("trino min")
+    rows, types, spec, settings = random_case("trino min")  # a small case with gaps, awkward names and many levels
     spark.create("t", types, rows)
     settings |= {"max_length": 3, "defer_short_list": True}
     run = sqlfuzzy.mine(spark.session, "t", spec=spec, tnorm=tnorm, plan=plan, **settings)
@@ -232,11 +232,17 @@ def test_two_sessions_share_a_catalog(table):
     assert sqlfuzzy.runs(table.session) == []
 
 
-def test_rows_that_are_added_at_once_all_arrive(spark):
-    spark.create("log", {"n": int}, [])
+def test_rows_that_are_added_to_the_catalog_at_once_all_arrive(spark):
     with locate(spark.session).open() as db:
-        db.execute_all([db.render.sql.insert_values(db.ident("log"), [Sql(n)]) for n in range(16)])
-    assert spark.sql("SELECT n FROM log ORDER BY n") == [(n,) for n in range(16)]
+        log = db.ident("sqlfuzzy_objects")
+        db.run("engines/statements/create_table", name=log, layout={"n": "integer"})
+        db.execute_all([db.render.sql.insert_values(log, [Sql(n)]) for n in range(16)])
+    assert spark.sql("SELECT n FROM sqlfuzzy_objects ORDER BY n") == [(n,) for n in range(16)]
+
+
+def test_a_data_frame_is_mined_in_a_workspace(table):
+    assert_equals_oracle(sqlfuzzy.mine(table.session.table("t"), workspace="runs.duckdb", **QUICK), ROWS, SPEC)
+    assert table.objects() == {"t"}
 
 
 def test_bad_places_and_values_are_the_users_faults(spark):

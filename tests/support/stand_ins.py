@@ -478,6 +478,7 @@ class Databricks(StandIn):
     setup = f"""
         {_NANVL};
         CREATE MACRO crc32(x) AS hash(x) % 4294967296;
+        CREATE MACRO monotonically_increasing_id() AS NULL;
         CREATE MACRO weekday_of(x) AS isodow(x) - 1;
     """
     settings = r"SET TIME ZONE '[^']*'"

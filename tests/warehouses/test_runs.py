@@ -127,13 +127,14 @@ def shopping(engine):
         line | {"shop": None if n == 7 else "ab"[line["basket"] % 2]}
         for n, line in enumerate(customers.baskets(0, 80, GOODS))
     ]
+    lines.append({"basket": 99, "product": "salt", "amount": 1, "shop": "a"})  # it is offered the best sellers
     engine.create("t", LINES | {"shop": str}, lines)
     engine.create("kinds", {"product": str, "kind": str}, [{"product": name, "kind": "loaves"} for name in GOODS[:2]])
     options = {"basket": ["shop", "basket"], "item": "product", "min_support": 0.1, "min_confidence": 0.3}
     run = sqlfuzzy.mine(engine.source, "t", quantity="amount", taxonomy="kinds", max_length=2, **options)
     yield said(run.rules())
     run = sqlfuzzy.mine(engine.source, "t", max_length=3, **options)
-    yield [tuple(row) for row in run.apply("t", recommend=2, into="offers").read()][:30]
+    yield [tuple(row) for row in run.apply("t", recommend=2, into="offers").read()]
     yield explained(engine, run)
     yield "jam" in run.explore("page.html").read_text()
 

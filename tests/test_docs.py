@@ -52,7 +52,8 @@ def test_code_blocks(page):
         elif language == "python":
             exec(code, variables)
         elif language == "sql":
-            run_sql(code)
+            if not code.startswith("GRANT"):  # those are for a server
+                run_sql(code)
         elif language == "toml":
             read_spec(tomllib.loads(code))
         elif language == "json":

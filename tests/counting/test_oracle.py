@@ -75,7 +75,7 @@ def test_layers(duck, weighted):
 
 @pytest.mark.parametrize(("plan", "weighted"), [("masks", False), ("masks", True), ("bitmaps", False)])
 def test_plans_that_count_bits(engine, plan, weighted):
-    engine.only("duckdb", "sqlite", "postgresql", "mysql", "trino", "spark")
+    engine.only("duckdb", "sqlite", "postgresql", "mysql", "trino", "spark", "clickhouse")
     check_plan_against_oracle(engine, plan, "product", weighted)
 
 

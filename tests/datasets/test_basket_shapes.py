@@ -54,7 +54,7 @@ def test_lists_as_text(engine, baskets, key, separator):
 
 
 def test_a_list_longer_than_a_recursive_query_may_be(engine):
-    engine.only("duckdb", "sqlite", "postgresql", "mysql")
+    engine.only("duckdb", "sqlite", "postgresql", "mysql", "clickhouse")
     engine.create("sales", {"goods": str}, [{"goods": " ".join(map(str, range(1500)))}])
     run = sqlfuzzy.mine(engine.source, "sales", item="goods", separator="space", min_support=1, max_length=1)
     assert len(run.itemsets()) == 1500

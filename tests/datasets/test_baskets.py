@@ -138,7 +138,7 @@ def test_masks_take_63_items_and_no_more(engine):
 @pytest.mark.parametrize("few_lines", [0, 10**6])
 @pytest.mark.parametrize("plans", [["masks", "masks", "lists", "lists"], ["masks", "lists", "bitmaps", "bitmaps"]])
 def test_one_plan_takes_over_from_another(engine, plans, few_lines, monkeypatch):
-    engine.only("duckdb", *["sqlite", "postgresql", "mysql", "trino"] * bool(few_lines))
+    engine.only("duckdb", *["sqlite", "postgresql", "mysql", "trino", "clickhouse"] * bool(few_lines))
     monkeypatch.setattr(basket_plan, "FEW_LINES", few_lines)
     for kind in (masks.Masks, lists.Lists, bitmaps.Bitmaps):
         monkeypatch.setattr(kind, "cost", lambda self, k, _: 0 if self.name == plans[k - 2] else math.inf)

@@ -61,7 +61,7 @@ def test_parts_split_no_basket_and_lose_none(duck, monkeypatch):
 
 
 def test_a_default_run_knows_the_partners_of_rare_items_and_ignores_bulk_orders(engine):
-    engine.only("duckdb", "sqlite", "postgresql", "mysql")
+    engine.only("duckdb", "sqlite", "postgresql", "mysql", "clickhouse")
     bulk = ["kiln", *(f"part {n}" for n in range(60))]
     mined = [["milk"]] * 1400 + [["kiln", "clay"]] * 5 + [["kiln"], ["kiln", "glaze"], ["kiln", "glaze"]] + [bulk] * 5
     engine.create("sales", LINES, lines(mined))
@@ -107,7 +107,7 @@ def test_quantities(engine):
 
 
 def test_a_key_of_several_columns_and_lists(engine):
-    engine.only("duckdb", "sqlite", "postgresql", "mysql")
+    engine.only("duckdb", "sqlite", "postgresql", "mysql", "clickhouse")
     rows = [{"shop": "a/b", "n": n, "goods": goods} for n, goods in enumerate(["tea, jam", "tea, jam", "tea", None])]
     engine.create("sales", {"shop": str, "n": int, "goods": str}, rows)
     run = sqlfuzzy.mine(engine.source, "sales", basket="shop,n", item="goods", separator=",")

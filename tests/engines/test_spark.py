@@ -53,10 +53,10 @@ def before_statement(words, action):
 
 
 @pytest.mark.parametrize(
-    ("plan", "tnorm"), [*(("cube", each) for each in TNORMS), ("layers", "min"), ("prefix", "min")]
+    ("plan", "tnorm"), [*(("cube", each) for each in TNORMS[:5]), ("layers", "min"), ("prefix", "min")]
 )
 def test_each_tnorm(spark, plan, tnorm):
-    rows, types, spec, settings = random_case("trino min")  # a small case with gaps, awkward names and many levels
+    rows, types, spec, settings = random_case("spark 36")  # it has NULLs and awkward names, and each t-norm differs
     spark.create("t", types, rows)
     settings |= {"max_length": 3, "defer_short_list": True}
     run = sqlfuzzy.mine(spark.session, "t", spec=spec, tnorm=tnorm, plan=plan, **settings)

@@ -38,14 +38,14 @@ def supports(run):
 @pytest.fixture
 def fetched(monkeypatch):
     """Each SELECT whose rows left the server for a copy."""
-    selects, stream = [], AlchemyDatabase._stream
+    selects, stream = [], AlchemyDatabase.stream
 
     def watched(db, sql):
         if " AS c1" in sql:
             selects.append(str(sql).partition("\nFROM ")[0].lower())
         return stream(db, sql)
 
-    monkeypatch.setattr(AlchemyDatabase, "_stream", watched)
+    monkeypatch.setattr(AlchemyDatabase, "stream", watched)
     return selects
 
 
@@ -64,7 +64,7 @@ def fetched(monkeypatch):
     ids=lambda options: "-".join(options),
 )
 def test_a_copy_gives_the_same_run(engine, options, fetched):
-    engine.only("postgresql", "mysql", "firebird")
+    engine.only("postgresql", "mysql", "firebird", "clickhouse")
     engine.create("t", TYPES, ROWS)
     options = {"min_support": 0.1, "max_length": 2, **options}
     copied = sqlfuzzy.mine(engine.source, "t", **COPIED, **options)

@@ -12,7 +12,7 @@ ALL = "snowflake bigquery redshift mssql oracle databricks"
 SQLGLOT_NAMES = {"mssql": "tsql"}
 _COMMON_FUNCTIONS = """ABS AVG CAST COALESCE COUNT DENSE_RANK EXP FLOOR GREATEST LEAST LOWER MAX MIN NULLIF POWER
     REPLACE ROW_NUMBER RTRIM SQRT SUM TRIM"""
-# A function or a type that is not listed has not been looked up, and fails.
+# A function or a type that is not listed fails.
 FUNCTIONS = {
     "snowflake": """BITAND COLLATE CONVERT_TIMEZONE CURRENT_DATABASE CURRENT_SCHEMA DAYOFWEEKISO EXTRACT FLATTEN HASH LN
         MOD SPLIT TO_CHAR""",
@@ -34,6 +34,7 @@ TYPES = {
     "oracle": "BINARY_DOUBLE CLOB DATE NUMBER TIMESTAMP VARCHAR2",
     "databricks": "BIGINT BINARY DATE DOUBLE INT STRING TIMESTAMP",
 }
+_ALL_TYPES = {*" ".join(TYPES.values()).split(), "TEXT"}
 _KEYWORDS = (
     "ALL AND AS BETWEEN BY CASE ELSE EXISTS FROM HAVING IN JOIN NOT ON OPTIONS OR OVER SELECT THEN VALUES WHEN WHERE"
 )
@@ -233,7 +234,7 @@ def view_of_a_table_with_no_dataset(node):
     return any(not table.db and table.name not in named for table in node.find_all(exp.Table))
 
 
-def _blanked(sql, tokens):
+def _blanked(tokens):
     texts = (TokenType.STRING, TokenType.NATIONAL_STRING)
     return " ".join(
         "''" if each.token_type in texts else "``" if each.token_type == TokenType.IDENTIFIER else each.text.upper()
@@ -242,7 +243,7 @@ def _blanked(sql, tokens):
 
 
 def _check_words(name, sql, tokens):
-    words = _blanked(sql, tokens)
+    words = _blanked(tokens)
     for warehouses, pattern in WORDS:
         if name in warehouses.split() and (found := re.search(pattern, words)):
             raise Forbidden(f"{found[0]} is not its SQL")
@@ -263,9 +264,6 @@ def _check_words(name, sql, tokens):
                 raise Forbidden("a line ends inside a literal")
             if name == "mssql" and not each.text.isascii():
                 raise Forbidden("a literal needs N")
-
-
-_ALL_TYPES = {*" ".join(TYPES.values()).split(), "TEXT"}
 
 
 def check(name, sql, reserved):

@@ -338,7 +338,6 @@ class Redshift(StandIn):
 
 class SqlServer(StandIn):
     name, url = "mssql", "mssql+pymssql://ana@server/shop"
-    types = Engine.types
     setup = """
         SET GLOBAL integer_division = true;
         CREATE MACRO checksum(x) AS CAST(hash(x) % 2147483647 AS INTEGER);

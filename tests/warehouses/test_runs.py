@@ -56,6 +56,13 @@ def test_crisp_terms_with_weights_equal_the_oracle(warehouse):
     assert_equals_oracle(run, rows, spec, weights)
 
 
+def test_a_copy_in_a_workspace_equals_the_oracle(warehouse):
+    rows, spec = awkward.rows(), awkward.spec(awkward.FUZZY)
+    warehouse.create("t", awkward.TYPES, rows)
+    assert_equals_oracle(sqlfuzzy.mine(warehouse.source, "t", spec=spec, workspace="runs.duckdb", **LOOSE), rows, spec)
+    assert warehouse.objects() == {"t"}
+
+
 def test_selftest_passes(warehouse):
     assert [each for each in sqlfuzzy.selftest(warehouse.source).checks if each.status == "failed"] == []
     assert warehouse.objects() == set()

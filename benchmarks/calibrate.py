@@ -22,12 +22,13 @@ from sqlfuzzy.counting.planner import NAMED_DEPTH
 from sqlfuzzy.mining import apriori
 
 UNITS = ["statement", "aggregate", "value", "degree", "stored", "scanned", "joined", "merged"]
-MAX_SECONDS = 3  # a level that is forecast to take longer is left out
-PULL = 0.4  # towards the present costs, which keeps one that the tables say little about where it is
+MAX_SECONDS = 2  # a level that is forecast to take longer is left out
+STEP = 1 + 1e-7  # small enough to leave a cube's statements as they are
+PULL = 0.7  # towards the present costs, which keeps one that the tables say little about where it is
 
 
-class TooSlowError(BaseException):
-    """Ends a run."""
+class EnoughError(BaseException):
+    """Ends a run that has no more to show."""
 
 
 def seconds_by_unit(plan, k, candidates):
@@ -43,7 +44,7 @@ def seconds_by_unit(plan, k, candidates):
         return other.cost(k, candidates)
 
     base = estimate()
-    return [(estimate(**{unit: getattr(plan.task.costs, unit) * 1.001}) - base) * 1000 for unit in UNITS]
+    return [(estimate(**{unit: getattr(plan.task.costs, unit) * STEP}) - base) / (STEP - 1) for unit in UNITS]
 
 
 def observe(engine, folder):
@@ -54,11 +55,11 @@ def observe(engine, folder):
         plan, k = planner._named, level.k
         if isinstance(plan, MultiLevelPlan):
             k = min(plan.task.max_length, NAMED_DEPTH)
-        if not plan.can_count(k) or (k != level.k and level.k > 2) or getattr(plan, "depth", 0):
-            raise TooSlowError
+        if not level.candidate_count or not plan.can_count(k) or getattr(plan, "depth", 0):
+            raise EnoughError
         parts = seconds_by_unit(plan, k, level.candidate_count)
         if sum(parts) > MAX_SECONDS:
-            raise TooSlowError
+            raise EnoughError
         started = time.perf_counter()
         checking(job, data, search, planner, level)
         observed.append((f"{name} {plan.name} {k}", parts, time.perf_counter() - started))
@@ -71,7 +72,7 @@ def observe(engine, folder):
                 arguments = ["mine", *source, "--spec", each.spec, *each.options, "--plan", plan, "--format", "json"]
                 silent = io.StringIO()
                 with (
-                    contextlib.suppress(TooSlowError),
+                    contextlib.suppress(EnoughError),
                     contextlib.redirect_stdout(silent),
                     contextlib.redirect_stderr(silent),
                 ):

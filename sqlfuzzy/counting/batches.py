@@ -81,7 +81,7 @@ def _batch(task: TableTask, moments: list[Moment], grouped_by: frozenset[Column]
     costs, form, sums = task.costs, task.form, len(moments)
     kept = task.rows.count * math.prod(slot.density for slot in lead) * (form.positive_share if len(lead) > 1 else 1)
     groups = distinct(kept, combinations(column.cells for column in grouped_by))
-    value = costs.value * form.effort * (1 + sums * form.sum_size / CROWDED)
+    value = costs.value * form.effort * (1 + sums * form.sum_size * costs.arithmetic_share / CROWDED)
     each_sum = costs.aggregate * form.sum_size + kept * value + groups * costs.merged
     cost = costs.statement + task.rows.count * costs.scanned + groups * costs.merged + sums * each_sum
     return Batch(moments, grouped_by, lead, cost)

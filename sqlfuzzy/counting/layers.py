@@ -9,7 +9,7 @@ from sqlfuzzy.counting.slots import Column, Slot, are_complementary
 from sqlfuzzy.engines.render import Ident
 
 # In `Costs.merged`:
-CUTTING_A_LAYER = 3.5
+CUTTING_A_LAYER = 4
 STORING_A_LAYER = 2
 
 

@@ -41,18 +41,25 @@ class Lists(BasketPlan):
     def _streamed(self, level: Level, slice: range | None) -> Sql:
         """Sums in one chain of hash joins, which stores nothing however many itemsets the baskets hold."""
         subquery, k = self.task.db.render.sql.subquery, level.k
+        if k <= 3 and self.task.db.dialect.has_lists and not self.holdings.fuzzy and not self.holdings.weighted:
+            lines = subquery(self.render("narrowed", used=self.used_items(level), slice=slice))
+            found = subquery(self.render("unnested", lines=lines, candidates=level.candidates, k=k))
+        else:
+            found = self._joined(level, slice)
+        return self.render("list_sums", found=found, k=k, min_total=None if slice else self.task.min_total)
+
+    def _joined(self, level: Level, slice: range | None) -> Sql:
+        """Returns a subquery of each basket's itemsets, from a chain of joins."""
+        subquery, k = self.task.db.render.sql.subquery, level.k
         if k == 2:
-            lines = [subquery(self.render("narrowed", used=self.used_items(level), slice=slice))] * 2
+            used = [self.used_items(level)] * 2
         else:  # at each place, only the items that some candidate has there
             used = [self.render("used", table=level.candidates, columns=[i]) for i in numbered("i", k)]
-            lines = [subquery(self.render("narrowed", used=each, slice=slice)) for each in used]
-        if k == 2 and self.task.db.dialect.has_lists and not self.holdings.fuzzy and not self.holdings.weighted:
-            found = subquery(self.render("pairs", lines=lines[0]))
-        else:
-            found = self._first_items(lines[0])
-            for n in range(2, k + 1):
-                found = subquery(self._extend(level, n, found, lines[n - 1]))
-        return self.render("list_sums", found=found, k=k, min_total=None if slice else self.task.min_total)
+        lines = [subquery(self.render("narrowed", used=each, slice=slice)) for each in used]
+        found = self._first_items(lines[0])
+        for n in range(2, k + 1):
+            found = subquery(self._extend(level, n, found, lines[n - 1]))
+        return found
 
     def _stepwise(self, level: Level) -> Sql:
         """Stores one more link of the chain at each level, as a row store's planner would misjudge a long one."""

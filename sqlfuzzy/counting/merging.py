@@ -6,13 +6,14 @@ from sqlfuzzy.store.job import Job
 
 # Merging pays if it leaves at most this share of the first slice's lines. All the slices together merge further.
 MAX_LEFT = 0.6
+MIN_SLICES = 3  # with fewer, the trial takes too large a share of the work
 
 
 def merge_equal_baskets(job: Job, holdings: Holdings, used: Sql) -> Holdings | None:
     """Returns the merged baskets, or None if a trial on the first slice shows that merging would not pay."""
     db, writer, sql = job.db, job.writer, job.db.render.macros("counting/baskets/merging")
     parts = slices(job, holdings.basket_count, holdings.size)
-    if len(parts) == 1 or holdings.fuzzy or holdings.weighted or not db.dialect.has_lists:
+    if len(parts) < MIN_SLICES or holdings.fuzzy or holdings.weighted or not db.dialect.has_lists:
         return None
     first, *others = (
         sql.distinct_baskets(db.render("counting/baskets/narrowed", holdings=holdings, used=used, slice=each))

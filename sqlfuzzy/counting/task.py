@@ -75,7 +75,8 @@ class TableTask(Task):
         self.max_length = min(self.job.settings.max_length or self.column_count, self.column_count)
         norm = self.job.tnorm
         kind = norm.name if norm.name in FORMS and MIN_YAGER <= (norm.w or 1) <= MAX_YAGER else "other"
-        self.form = Form(norm, kind, *FORMS[kind])
+        form = Form(norm, kind, *FORMS[kind])
+        self.form = form._replace(effort=1 + (form.effort - 1) * self.costs.arithmetic_share)
 
     @property
     def noise(self) -> float:

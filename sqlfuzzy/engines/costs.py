@@ -15,3 +15,4 @@ class Costs(NamedTuple):
     joined: float = 500e-9  # a row out of a join
     merged: float = 700e-9  # a row into a GROUP BY with many groups
     bit_count_factor: float = 1.0  # how many times as long as usual it takes to count the bits of a word
+    arithmetic_share: float = 1.0  # of `value`: the part that grows with a dearer t-norm, or with more sums at once

@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from sqlfuzzy.engines.alchemy import AlchemyDatabase
+from sqlfuzzy.engines.costs import Costs
 from sqlfuzzy.engines.database import Database, Layout, Row
 from sqlfuzzy.engines.dialect import STANDARD_TYPES, Dialect, backticked, single_quoted
 from sqlfuzzy.engines.render import Ident, Renderer, Sql
@@ -30,6 +31,9 @@ _KINDS: dict[int, Kind] = {
     11: "time",
     **dict.fromkeys((15, *range(247, 255)), "text"),
 }
+_COSTS = Costs(
+    statement=1.3e-3, value=17e-9, stored=45e-9, scanned=230e-9, joined=170e-9, merged=730e-9, arithmetic_share=0.05
+)
 _INSERT_VALUES = re.compile(r"INSERT INTO .+ VALUES \(")
 _RECENT_YEARS = (1970, 2037)
 _CLOCK_FUNCTIONS = r"now|cur(rent_)?(date|time|timestamp)|sysdate|localtime(stamp)?|from_unixtime|unix_timestamp"
@@ -59,6 +63,7 @@ class MysqlDatabase(AlchemyDatabase):
         text = f"LONGTEXT CHARACTER SET utf8mb4 COLLATE {collation}"
         return Dialect(
             name="mysql",
+            costs=_COSTS,
             quote_name=backticked,
             quote_text=_quote_text,
             types={**STANDARD_TYPES, "double": "DOUBLE", "text": text, "document": text, "collation": collation},

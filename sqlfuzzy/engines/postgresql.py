@@ -38,7 +38,17 @@ def _quote_text(text: str) -> str:
 
 DIALECT = Dialect(
     name="postgresql",
-    costs=Costs(value=9e-9),  # its parallel workers share a plain SELECT of sums
+    costs=Costs(
+        statement=3.5e-3,
+        aggregate=4e-5,
+        value=7e-9,
+        degree=36e-9,
+        stored=45e-9,
+        scanned=290e-9,
+        joined=150e-9,
+        merged=420e-9,
+        arithmetic_share=0.05,
+    ),
     quote_text=_quote_text,
     max_columns=1000,
     max_aggregates=1000,

@@ -21,7 +21,17 @@ from sqlfuzzy.model.errors import DatabaseError, InputError, unknown
 
 DIALECT = Dialect(
     name="sqlite",
-    costs=Costs(bit_count_factor=7),
+    costs=Costs(
+        statement=1e-3,
+        aggregate=3e-5,
+        value=27e-9,
+        stored=45e-9,
+        scanned=300e-9,
+        joined=250e-9,
+        merged=1200e-9,
+        bit_count_factor=4,
+        arithmetic_share=0.05,
+    ),
     quote_name=backticked,  # a name in double quotes that matches no column is read as text
     quote_text=spliced_at_nul("char"),
     types={**STANDARD_TYPES, "double": "REAL"},

@@ -44,7 +44,7 @@ def set_costs(monkeypatch, value):
 
 def cube_rows(run):
     """The rows that each statement of the scan wrote, and those of the fold."""
-    scan = [each.row_count for each in run.sql() if "HAVING SUM(total) > 0" in each.sql]
+    scan = [each.row_count for each in run.sql() if "SELECT part, mask, taken" in each.sql]
     return scan, [each.row_count for each in run.sql() if "GROUP BY code, taken" in each.sql]
 
 

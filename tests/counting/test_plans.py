@@ -74,7 +74,7 @@ def test_mixed_columns_in_layers(duck, gaps, weight):
 def test_a_cube_in_many_statements(duck, monkeypatch, tnorm):
     monkeypatch.setattr(batches, "CROWDED", 1e-9)
     run = mine_like_direct(duck, mixed_table(duck, 0.15), "cube", tnorm=tnorm)
-    assert sum("HAVING SUM(total) > 0" in statement.sql for statement in run.sql()) >= 8
+    assert sum("SELECT part, mask, taken" in statement.sql for statement in run.sql()) >= 8
 
 
 @pytest.mark.slow

@@ -12,6 +12,7 @@ from itertools import product
 from sqlfuzzy.counting.fold import combinations, distinct
 from sqlfuzzy.counting.slots import Column, Slot
 from sqlfuzzy.counting.task import TableTask
+from sqlfuzzy.model.chunks import chunks
 
 # With this many plain SUMs in a statement each takes twice as long, for want of cache.
 CROWDED = 500
@@ -30,12 +31,36 @@ class Batch:
     cost: float  # seconds
 
 
-def batches(task: TableTask, fuzzy: Sequence[Column], crisp: Sequence[Column], depth: int) -> list[Batch]:
-    """Returns every moment of up to `depth` slots, in batches."""
-    return _merged(task, (batch for alike in _by_lead(task, fuzzy, crisp, depth) for batch in _merged(task, alike)))
+def ways_to_batch(task: TableTask, fuzzy: Sequence[Column], crisp: Sequence[Column], depth: int) -> list[list[Batch]]:
+    """Returns a few ways to put every moment of up to `depth` slots in batches."""
+    by_lead = [batch for alike in _by_lead(task, fuzzy, crisp, depth) for batch in _merged(task, alike)]
+    ways = [_merged(task, by_lead)]
+    if sum(len(batch.moments) for batch in by_lead) <= task.db.dialect.max_aggregates:
+        ways.append([_joined(task, by_lead)])
+    if crisp and len(fuzzy) > depth:
+        shorter = [moment for batch in by_lead for moment in batch.moments if len(moment) < depth]
+        full = [batch for batch in by_lead if len(batch.moments[0]) == depth]
+        ways.append([*_by_block(task, fuzzy, crisp, depth, shorter), *_merged(task, full)])
+    return ways
 
 
-def joined(task: TableTask, parts: Sequence[Batch]) -> Batch:
+def _by_block(
+    task: TableTask, fuzzy: Sequence[Column], crisp: Sequence[Column], depth: int, moments: Sequence[Moment]
+) -> Iterator[Batch]:
+    """Yields batches of moments of fewer than `depth` slots, which the crisp columns give many groups.
+
+    Of `depth` blocks of columns, such a moment misses one. So each batch can leave a block out of its GROUP BY.
+    """
+    for at in range(depth):
+        block = fuzzy[at::depth]
+        slots = {slot for column in block for slot in column.slots}
+        missing_it = [moment for moment in moments if slots.isdisjoint(moment)]
+        moments = [moment for moment in moments if not slots.isdisjoint(moment)]
+        for some in chunks(missing_it, task.db.dialect.max_aggregates):
+            yield _batch(task, list(some), frozenset([*fuzzy, *crisp]).difference(block), ())
+
+
+def _joined(task: TableTask, parts: Sequence[Batch]) -> Batch:
     """Returns one batch with the moments of several."""
     lead = parts[0].lead
     while any(part.lead[: len(lead)] != lead for part in parts):
@@ -68,7 +93,7 @@ def _merged(task: TableTask, parts: Iterable[Batch]) -> list[Batch]:
     merged: list[Batch] = []
     for part in parts:
         if merged and len(merged[-1].moments) + len(part.moments) <= task.db.dialect.max_aggregates:
-            both = joined(task, [merged[-1], part])
+            both = _joined(task, [merged[-1], part])
             if both.cost <= merged[-1].cost + part.cost:
                 merged[-1] = both
                 continue

@@ -5,7 +5,7 @@ from functools import reduce
 from math import ceil
 from operator import or_
 
-from sqlfuzzy.counting.batches import Batch, Moment, batches, joined
+from sqlfuzzy.counting.batches import Batch, Moment, ways_to_batch
 from sqlfuzzy.counting.fold import (
     CUBE_LAYOUT,
     Budget,
@@ -130,12 +130,9 @@ class Cube(MultiLevelPlan):
         ]
 
     def _batched(self, depth: int) -> list[Batch]:
-        """Returns the cheaper of the moments in several batches and all of them in one."""
+        """Returns the moments in the batches that should be quickest."""
         if depth not in self._batches:
-            options = [batches(self.task, self.fuzzy, self.crisp, depth)]
-            if self._moment_count(depth) <= self.task.db.dialect.max_aggregates:
-                options.append([joined(self.task, options[0])])
-            self._batches[depth] = min(options, key=self._scan_cost)
+            self._batches[depth] = min(ways_to_batch(self.task, self.fuzzy, self.crisp, depth), key=self._scan_cost)
         return self._batches[depth]
 
     def _stores_cells(self, batched: Sequence[Batch]) -> bool:

@@ -51,7 +51,7 @@ DIALECT = Dialect(
     ),
     quote_text=_quote_text,
     max_columns=1000,
-    max_aggregates=1000,
+    max_aggregates=1200,
     max_values=2000,
     max_name_length=63,
     has_create_as=True,

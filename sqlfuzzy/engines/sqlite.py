@@ -22,14 +22,14 @@ from sqlfuzzy.model.errors import DatabaseError, InputError, unknown
 DIALECT = Dialect(
     name="sqlite",
     costs=Costs(
-        statement=1e-3,
+        statement=0.75e-3,
         aggregate=3e-5,
         value=27e-9,
-        stored=45e-9,
-        scanned=300e-9,
-        joined=250e-9,
-        merged=1200e-9,
-        bit_count_factor=4,
+        stored=40e-9,
+        scanned=530e-9,
+        joined=280e-9,
+        merged=510e-9,
+        bit_count_factor=9,
         arithmetic_share=0.05,
     ),
     quote_name=backticked,  # a name in double quotes that matches no column is read as text

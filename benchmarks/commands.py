@@ -1,14 +1,16 @@
 """Seconds for each command and each Python call, on each engine, as a generated table grows tenfold in one way.
 
-python benchmarks/commands.py FOLDER [--engines duckdb sqlite] [--sizes small usual]
+python benchmarks/commands.py FOLDER [--engines duckdb sqlite] [--sizes small usual] [--steps fit compare]
 """
 
 import argparse
 import sys
 import time
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import servers
 from timing import timed
@@ -19,22 +21,55 @@ import sqlfuzzy
 # Rows, number columns, the values of a category, and what else `mine` is told.
 SIZES = {
     "small": (300, 5, 12, {}),
-    "usual": (30_000, 5, 12, {}),
-    "rows ×10": (300_000, 5, 12, {}),
-    "columns ×10": (30_000, 68, 12, {"max_length": 2}),
-    "values ×10": (30_000, 5, 120, {}),
-    "rules ×10": (30_000, 5, 12, {"min_support": 0.008, "min_confidence": 0.25}),
+    "usual": (10_000, 5, 12, {}),
+    "rows ×10": (100_000, 5, 12, {}),
+    "columns ×10": (10_000, 68, 12, {"max_length": 2}),
+    "values ×10": (10_000, 5, 120, {}),
+    "rules ×10": (10_000, 5, 12, {"min_support": 0.008, "min_confidence": 0.25}),
 }
-COMMANDS = {
-    "rules": [],
-    "itemsets": ["--closed"],
-    "explain": ["1"],
-    "apply": ["--key", "id", "--into", "scores", "--rule", 1],
-    "explore": ["-o"],
-    "sql": [],
-    "runs": [],
-    "drop": ["--run", "timed"],
+FIRST_HALF = "n1 < 1000"
+# Each step's command after SOURCE, and the same as a call. A step may read the run of the latest `mine` or `fit`.
+STEPS = {
+    "suggest": (["suggest", "TABLE"], lambda at: at.on_table(sqlfuzzy.suggest)),
+    "mine": (["mine", "TABLE", "OPTIONS"], lambda at: at.on_table(sqlfuzzy.mine, **at.options)),
+    "rules": (["rules"], lambda at: at.run().rules()),
+    "itemsets": (["itemsets", "--closed"], lambda at: at.run().itemsets(closed=True)),
+    "explain": (["explain", 1], lambda at: at.run().explain(1)),
+    "apply": (
+        ["apply", "TABLE", "--key", "id", "--into", "scores", "--rule", 1],
+        lambda at: at.run().apply(at.table, key="id", into="called", rule=1),
+    ),
+    "mean": (["mine", "TABLE", "--mean", "n0"], lambda at: at.on_table(sqlfuzzy.mine, mean="n0")),
+    "target": (["mine", "TABLE", "--target", "n0"], lambda at: at.on_table(sqlfuzzy.mine, target="n0")),
+    "explore": (["explore", "-o", "PAGE"], lambda at: at.run().explore(at.page)),
+    "recheck": (["recheck", "--where", FIRST_HALF], lambda at: at.run().recheck(where=FIRST_HALF)),
+    "refresh": (["refresh"], lambda at: at.run().refresh()),
+    "compare": (
+        ["compare", "TABLE", "--a", FIRST_HALF, "--mean", "n0"],
+        lambda at: at.on_table(sqlfuzzy.compare, a=FIRST_HALF, mean="n0"),
+    ),
+    "fit": (["fit", "TABLE", "--mean", "n0"], lambda at: at.on_table(sqlfuzzy.fit, mean="n0")),
+    "predict": (
+        ["apply", "TABLE", "--key", "id", "--into", "predicted", "--predict"],
+        lambda at: at.run().apply(at.table, key="id", into="foreseen", predict=True),
+    ),
 }
+
+
+class Place(NamedTuple):
+    """A loaded table, and what the steps need beside it."""
+
+    source: object
+    table: str
+    schema: str | None
+    options: dict
+    page: Path
+
+    def on_table(self, function, **options):
+        return function(self.source, self.table, schema=self.schema, **options)
+
+    def run(self):
+        return sqlfuzzy.open_run(self.source, schema=self.schema)
 
 
 def generated(rows, numbers, values, folder):
@@ -54,59 +89,40 @@ def loaded(engine, workload):
         yield source, name, schema[-1] if schema else None
 
 
-def by_command(source, table, schema, options, folder):
-    def seconds(command, *arguments):
-        where = ["--schema", schema] if schema else []
-        return timed([sys.executable, "-m", "sqlfuzzy", command, source, *arguments, *where]).seconds
-
-    flags = [word for name, value in options.items() for word in ("--" + name.replace("_", "-"), value)]
-    more = {"apply": [table], "explore": [folder / "page.html"]}
-    yield seconds("suggest", table)
-    yield seconds("mine", table, *flags, "--name", "timed")
-    for command, arguments in COMMANDS.items():
-        yield seconds(command, *arguments, *more.get(command, []))
+def by_command(step, at):
+    command, *words = STEPS[step][0]
+    flags = [word for name, value in at.options.items() for word in ("--" + name.replace("_", "-"), value)]
+    filled = {"TABLE": [at.table], "OPTIONS": flags, "PAGE": [at.page]}
+    arguments = [each for word in words for each in filled.get(word, [word])]
+    if at.schema:
+        arguments += ["--schema", at.schema]
+    return timed([sys.executable, "-m", "sqlfuzzy", command, at.source, *arguments]).seconds
 
 
-def by_call(source, table, schema, options, folder):
-    def run():
-        return sqlfuzzy.open_run(source, schema=schema)
-
-    for call in [
-        lambda: sqlfuzzy.suggest(source, table, schema=schema),
-        lambda: sqlfuzzy.mine(source, table, schema=schema, **options),
-        lambda: run().rules(),
-        lambda: run().itemsets(closed=True),
-        lambda: run().explain(1),
-        lambda: run().apply(table, key="id", into="called", rule=1),
-        lambda: run().explore(folder / "page.html"),
-        lambda: run().sql(),
-        lambda: sqlfuzzy.runs(source, schema=schema),
-        lambda: run().drop(),
-    ]:
-        started = time.perf_counter()
-        call()
-        yield time.perf_counter() - started
+def by_call(step, at):
+    started = time.perf_counter()
+    STEPS[step][1](at)
+    return time.perf_counter() - started
 
 
 def main():
+    ways = {"command": by_command, "call": by_call}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--engines", nargs="+", default=servers.available())
     parser.add_argument("--sizes", nargs="+", default=list(SIZES), choices=SIZES)
+    parser.add_argument("--steps", nargs="+", default=list(STEPS), choices=STEPS)
+    parser.add_argument("--ways", nargs="+", default=list(ways), choices=ways)
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)
-    header = ["engine", "table", "suggest", "mine", *COMMANDS]
-    print(f"Seconds as a command / as a call.\n\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
-    for engine in given.engines:
-        for size in given.sizes:
-            workload = generated(*SIZES[size][:-1], given.folder)
-            with TemporaryDirectory() as name, loaded(engine, workload) as place:
-                both = [
-                    list(way(*place, {"min_confidence": 0.35} | SIZES[size][-1], Path(name)))
-                    for way in (by_command, by_call)
-                ]
-            cells = [f"{command:.1f} / {call:.1f}" for command, call in zip(*both, strict=True)]
-            print(f"| {engine} | {size} | {' | '.join(cells)} |", flush=True)
+    header = ["engine", "table", *given.steps]
+    print(f"Seconds as a {' / as a '.join(given.ways)}.\n\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    for engine, size in product(given.engines, given.sizes):
+        *shape, options = SIZES[size]
+        with TemporaryDirectory() as folder, loaded(engine, generated(*shape, given.folder)) as place:
+            at = Place(*place, {"min_confidence": 0.35} | options, Path(folder) / "page.html")
+            cells = [" / ".join(f"{ways[way](step, at):.1f}" for way in given.ways) for step in given.steps]
+        print(f"| {engine} | {size} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import threading
 import weakref
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -107,6 +107,7 @@ class DuckDatabase(EmbeddedDatabase):
             db.cleanup.callback(weakref.finalize(db, shutil.rmtree, spill_folder, ignore_errors=True))
         else:
             db = cls(_connect(path, config, read_only=not write), schema)
+        after_closing = db.cleanup.enter_context(ExitStack())
         db.cleanup.callback(db.connection.close)
         try:
             db._set("autoinstall_known_extensions", "false")
@@ -115,7 +116,7 @@ class DuckDatabase(EmbeddedDatabase):
                 db._attach(source)
             if path:
                 restrict_permissions(path, max_mode)
-                db._protect_side_files(path, write=write)
+                db._protect_side_files(path, after_closing, write=write)
         except BaseException:
             db.close()
             if path and is_new:
@@ -123,13 +124,13 @@ class DuckDatabase(EmbeddedDatabase):
             raise
         return db
 
-    def _protect_side_files(self, path: Path, *, write: bool) -> None:
+    def _protect_side_files(self, path: Path, after_closing: ExitStack, *, write: bool) -> None:
         """Keeps a private file's spill folder and WAL private. DuckDB would make them readable by all."""
         if path.stat().st_mode & stat.S_IROTH:
             return
         with suppress(OSError):  # it exists, or DuckDB cannot make it either
             Path(f"{path}.tmp").mkdir(stat.S_IRWXU)
-            self.cleanup.callback(_remove_if_empty, Path(f"{path}.tmp"))
+            after_closing.callback(_remove_if_empty, Path(f"{path}.tmp"))
         if write:
             self._private_file = path
 

@@ -43,7 +43,7 @@ DIALECT = Dialect(
         scanned=60e-9,
         joined=60e-9,
         merged=150e-9,
-        bit_count_factor=0.04,  # bitmaps are broadcast and counted in compiled code, where lists are shuffled
+        bit_count_factor=0.6,
     ),
     types={"integer": "INT", "bigint": "BIGINT", "double": "DOUBLE", "text": "STRING", "document": "STRING"},
     max_columns=500,

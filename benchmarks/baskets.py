@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import duckdb
-from timing import best_of, timed
+from timing import best_of, print_table, timed
 from workloads import export
 
 SUPPORTS = {
@@ -112,11 +112,7 @@ def main():
     parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir()) / "sqlfuzzy-benchmarks")
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)
-    for n, row in enumerate(tables[given.table](given)):
-        cells = [
-            f"{cell:.2f}" if isinstance(cell, float) else f"{cell:,}" if isinstance(cell, int) else cell for cell in row
-        ]
-        print(f"| {' | '.join(cells)} |" + f"\n{'|---' * len(row)}|" * (n == 0), flush=True)
+    print_table(tables[given.table](given))
 
 
 if __name__ == "__main__":

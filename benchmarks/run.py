@@ -10,7 +10,7 @@ from pathlib import Path
 
 import servers
 from shapes import UNSEEN, generated
-from timing import best_of, has_nuggets, mine, mine_file, nuggets, timed
+from timing import best_of, has_nuggets, mine, mine_file, nuggets, print_table, timed
 from workloads import NAMES, export, flights, spec_of, workload
 
 from sqlfuzzy.counting.planner import PLANS
@@ -104,10 +104,6 @@ def _times(ratio):
     return f"{ratio:.1f}×"
 
 
-def _cell(value):
-    return f"{value:.2f}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else value
-
-
 def main():
     suites = {suite.__name__: suite for suite in (race, tnorms, shapes, engines, scale, printing)}
     about = "\n".join(f"  {name:9} {suite.__doc__}" for name, suite in suites.items())
@@ -123,8 +119,7 @@ def main():
     given.folder.mkdir(parents=True, exist_ok=True)
     for suite in suites.values() if given.suite == "all" else [suites[given.suite]]:
         print(f"\n{suite.__doc__}\n")
-        for n, row in enumerate(suite(given)):
-            print("| " + " | ".join(map(_cell, row)) + " |" + ("\n" + "|---" * len(row) + "|") * (n == 0), flush=True)
+        print_table(suite(given))
 
 
 if __name__ == "__main__":

@@ -71,3 +71,15 @@ def best_of(repeats, *runners):
     """The quickest timing of each runner. They take turns, so that a busy spell slows them all."""
     rounds = [[run() for run in runners] for _ in range(repeats)]
     return [min(timings, key=lambda timing: timing.seconds) for timings in zip(*rounds, strict=True)]
+
+
+def print_table(rows):
+    """Prints rows as Markdown, each as soon as it comes. The first is the header."""
+    for n, row in enumerate(rows):
+        print(f"| {' | '.join(map(_cell, row))} |", flush=True)
+        if n == 0:
+            print("|---" * len(row) + "|")
+
+
+def _cell(value):
+    return f"{value:.2f}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else str(value)

@@ -11,7 +11,7 @@ from sqlfuzzy.engines.dialect import Dialect
 from sqlfuzzy.engines.render import Ident, Renderer, Sql
 from sqlfuzzy.engines.timezones import zone_name
 from sqlfuzzy.model.columns import Column, Kind
-from sqlfuzzy.model.errors import DatabaseError
+from sqlfuzzy.model.errors import DatabaseError, InputError
 
 Row = tuple[Any, ...]
 # A column's name, and a key of `Dialect.types`.
@@ -26,6 +26,14 @@ _STORE_TEMPLATES = "store/"
 def kind_of_type_name(type_name: str, kinds: Mapping[str, Kind]) -> Kind:
     """Returns the kind of the first pattern that matches a type's whole name."""
     return next((kind for pattern, kind in kinds.items() if re.fullmatch(pattern, type_name, re.DOTALL)), "other")
+
+
+def full_schema(schema: tuple[str, ...], current: tuple[str, ...], advice: str) -> tuple[str, ...]:
+    """Returns a schema as (catalog, schema), with what it lacks from the current one, or raises with the advice."""
+    full = (*current[: max(2 - len(schema), 0)], *schema)
+    if len(full) != 2:
+        raise InputError(advice)
+    return full
 
 
 def split_statements(script: Sql) -> list[Sql]:

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from sqlfuzzy.engines.cancellation import CancellableRunner
 from sqlfuzzy.engines.costs import Costs
-from sqlfuzzy.engines.database import BATCH_ROWS, Database, Row, kind_of_type_name
+from sqlfuzzy.engines.database import BATCH_ROWS, Database, Row, full_schema, kind_of_type_name
 from sqlfuzzy.engines.dialect import Dialect, backticked
 from sqlfuzzy.engines.registry import is_instance
 from sqlfuzzy.engines.render import Ident, Sql
@@ -143,10 +143,7 @@ class SparkDatabase(Database):
             raise
 
     def _qualified(self, schema: tuple[str, ...]) -> tuple[str, ...]:
-        full = (*self.source_schema[: 2 - len(schema)], *schema)
-        if len(schema) > 2 or len(full) != 2:
-            raise InputError("Name a schema with --schema, as schema or catalog.schema.")
-        return full
+        return full_schema(schema, self.source_schema, "Name a schema with --schema, as schema or catalog.schema.")
 
     def scratch(self) -> tuple[str, ...]:
         return ()

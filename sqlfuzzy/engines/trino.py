@@ -8,12 +8,12 @@ import sqlalchemy as sa
 
 from sqlfuzzy.engines.alchemy import AlchemyDatabase
 from sqlfuzzy.engines.costs import Costs
-from sqlfuzzy.engines.database import Database, kind_of_type_name
+from sqlfuzzy.engines.database import Database, full_schema, kind_of_type_name
 from sqlfuzzy.engines.dialect import STANDARD_TYPES, Dialect
 from sqlfuzzy.engines.render import Sql
 from sqlfuzzy.engines.urls import without_secrets
 from sqlfuzzy.model.columns import Column, Kind
-from sqlfuzzy.model.errors import DatabaseError, DataError, InputError, SqlfuzzyError
+from sqlfuzzy.model.errors import DatabaseError, DataError, SqlfuzzyError
 
 DIALECT = Dialect(
     name="trino",
@@ -78,24 +78,19 @@ class TrinoDatabase(AlchemyDatabase):
         sa.event.listen(self.connection, "before_cursor_execute", self._remember_cursor)
         super()._set_up()
         driver = cast(Any, self.connection.connection.driver_connection)
-        self._default_schema = tuple(self.place or (driver.catalog, driver.schema))
+        self.source_schema = tuple(filter(None, self.place or (driver.catalog, driver.schema)))
         # In full, because a later command or a view may be read from another schema.
         self.schema = self._qualified(self.schema)
-        self.source_schema = tuple(filter(None, self._default_schema))
 
     def _qualified(self, schema: tuple[str, ...]) -> tuple[str, ...]:
-        full = (*self._default_schema[: 2 - len(schema)], *schema)
-        if len(schema) > 2 or not all(full):
-            raise InputError(
-                "Name a catalog and a schema: trino://user@host/catalog/schema, or --schema catalog.schema."
-            )
-        return tuple(part.lower() for part in full)
+        advice = "Name a catalog and a schema: trino://user@host/catalog/schema, or --schema catalog.schema."
+        return tuple(part.lower() for part in full_schema(schema, self.source_schema, advice))
 
     def tables(self, schema: tuple[str, ...]) -> list[str]:
         return [name for (name,) in self._fetch(self.render.sql.tables(*self._qualified(schema)))]
 
     def visible_tables(self) -> list[str]:
-        return super().visible_tables() if all(self._default_schema) else []
+        return super().visible_tables() if len(self.source_schema) == 2 else []
 
     def describe(self, relation: Sql) -> list[Column]:
         return [

@@ -9,11 +9,10 @@ import sqlalchemy as sa
 
 from sqlfuzzy.engines.alchemy import AlchemyDatabase
 from sqlfuzzy.engines.costs import Costs
-from sqlfuzzy.engines.database import Database, Row, kind_of_type_name
+from sqlfuzzy.engines.database import Database, Row, full_schema, kind_of_type_name
 from sqlfuzzy.engines.dialect import Dialect, double_quoted
 from sqlfuzzy.engines.render import Sql
 from sqlfuzzy.model.columns import Column, Kind
-from sqlfuzzy.model.errors import InputError
 
 # Not measured: those of a cluster that takes a second to start any statement.
 CLOUD_COSTS = Costs(
@@ -85,10 +84,7 @@ class CatalogWarehouse(Warehouse):
         self.schema = self._qualified(self.schema)
 
     def _qualified(self, schema: tuple[str, ...]) -> tuple[str, ...]:
-        full = (*self.source_schema[: max(2 - len(schema), 0)], *schema)
-        if len(full) != 2:
-            raise InputError(self.schema_advice)
-        return full
+        return full_schema(schema, self.source_schema, self.schema_advice)
 
     def visible_tables(self) -> list[str]:
         return super().visible_tables() if len(self.source_schema) == 2 else []

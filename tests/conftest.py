@@ -1,4 +1,5 @@
 import csv
+import gc
 import inspect
 import json
 import os
@@ -53,6 +54,11 @@ def pytest_collection_modifyitems(config, items):
             deselected.append(item)
     config.hook.pytest_deselected(items=deselected)
     items[:] = kept
+
+
+def pytest_collection_finish():
+    """Spares the tests the collector's passes over the libraries that are now imported."""
+    gc.freeze()
 
 
 def parameters(item):

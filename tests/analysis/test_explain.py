@@ -141,6 +141,7 @@ def test_plain_ranges_in_words(duck):
     assert told.to_dict()["plain"] == "(x ≤ 3 or x ≥ 7) and c in (a, b) ⇒ c ≠ a"
 
 
+@pytest.mark.slow
 def test_truths_of_more_rules_than_a_batch(engine):
     run, _, _, weights, degrees = random_run(engine, "truths 7", "min", weighted=True, max_consequent=None)
     rules = run.truths(run.rules(limit=260))
@@ -202,6 +203,7 @@ def test_why_a_rule_was_not_found(options, left, right, settings, words):
     assert words in str(told)
 
 
+@pytest.mark.slow
 def test_every_rule_is_found_or_has_the_right_reason(duck):
     run, _, _, _, degrees = random_run(duck, "reasons", min_support=0.1, min_confidence=0.6, max_length=2)
     supports, items = oracle.supports(degrees, max_length=2), list(run.items())[::2]
@@ -218,6 +220,7 @@ def test_every_rule_is_found_or_has_the_right_reason(duck):
     assert seen == {0, 1, 2}
 
 
+@pytest.mark.slow
 def test_a_changed_source_and_a_source_that_is_gone(patients):
     run = sqlfuzzy.mine(patients.source, "patients", **PAPER)
     before = run.explain(**OLD_NORMAL)
@@ -247,6 +250,7 @@ def test_a_changed_source_and_a_source_that_is_gone(patients):
 @pytest.mark.parametrize(
     "options", [{"holdout": 0.3}, {"target": "sex"}, {"where": "year = 2008"}, {"target": "sex", "holdout": 0.3}]
 )
+@pytest.mark.slow
 def test_it_reads_the_rows_that_were_mined(options):
     import duckdb
 

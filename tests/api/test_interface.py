@@ -51,6 +51,7 @@ def test_csv_is_the_view(patients, cli, command):
         assert [cell if " is " in cell else float(cell) if cell else None for cell in row] == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_users_text_stays_text(duck, cli):
     column, value = "=SUM(A1)", '\x1b[31m"red",\n[b]'
     duck.create("t", {column: str, "b": str}, [{column: value, "b": "x"}, {column: "y", "b": "z"}])
@@ -77,6 +78,7 @@ def test_a_table_lines_up_wide_characters():
     assert aligned(["name", "n"], [("東京都", 1), ("ab", 22)], left=["name"]) == "name     n\n東京都   1\nab      22"
 
 
+@pytest.mark.slow
 def test_runs_and_drop(patients, cli):
     for name in ("first", "Second"):
         cli("mine", patients.source, "--name", name)
@@ -92,6 +94,7 @@ def test_runs_and_drop(patients, cli):
     assert patients.objects() == {"patients", "sqlfuzzy_runs", "sqlfuzzy_objects"}
 
 
+@pytest.mark.slow
 def test_the_latest_run_of_a_file_is_its_own(cli):
     for folder, name in (("a", "paper"), ("b", "penguins")):
         Path(folder).mkdir()
@@ -144,6 +147,7 @@ def test_the_cap_on_length_is_noted_only_when_it_cuts(cli):
 
 
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a terminal")
+@pytest.mark.slow
 def test_progress_on_a_terminal():
     ours, theirs = os.openpty()
     command = [sys.executable, "-m", "sqlfuzzy", "mine", *map(str, WORKED)]

@@ -34,6 +34,7 @@ def override(monkeypatch):
     return add
 
 
+@pytest.mark.slow
 def test_it_passes_and_leaves_nothing(engine):
     result = sqlfuzzy.selftest(engine.source)
     assert [each for each in result.checks if each.status == "failed"] == []
@@ -81,6 +82,7 @@ def test_a_broken_override_fails_its_check_and_not_all(duck, override, macro, fa
     assert duck.objects() == set()
 
 
+@pytest.mark.slow
 def test_the_report_of_a_failure(cli, override):
     override("duckdb", "{% macro number(x, kind) %}CAST({{ x }} AS DOUBLE){% endmacro %}")
     outcome = cli("selftest", FIXTURES / "paper.csv")

@@ -37,6 +37,7 @@ def compare(rows, **options):
     return sqlfuzzy.compare(pd.DataFrame(rows), a="period = 'after'", **options)
 
 
+@pytest.mark.slow
 def test_a_changed_segment_is_first_and_its_figures_are_right(engine):
     rows = sessions(4000, 1, risk=broken)
     engine.create("t", TYPES, rows)

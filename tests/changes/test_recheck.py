@@ -16,6 +16,7 @@ def mined(engine, **options):
     return sqlfuzzy.mine(engine.source, "t", **{"target": "churn=yes", "exclude": "id,spend"} | options)
 
 
+@pytest.mark.slow
 def test_each_status(engine):
     run = mined(engine)
     for status, risk in {"holds": 0.6, "stronger": 0.9, "weaker": 0.35, "gone": 0.1}.items():
@@ -56,6 +57,7 @@ def test_a_mean_beyond_the_mined_range(duck):
     assert (change.status, change.now["mean"]) == ("stronger", pytest.approx(sum(on_b) / len(on_b)))
 
 
+@pytest.mark.slow
 def test_where_replaces_the_runs_own_and_a_gone_rule_fails_the_job(duck, cli):
     duck.create("t", TYPES, customers(0, 1000) + customers(1000, 1000, risk=0.1))
     options = ["--target", "churn=yes", "--exclude", "id,spend", "--where", "id < 1000"]
@@ -88,6 +90,7 @@ def test_baskets(engine):
     assert (result.rules[0].status, result.unit, result.unseen[0].values) == ("gone", "basket", ["tea"])
 
 
+@pytest.mark.slow
 def test_a_model(duck, cli):
     duck.create("t", TYPES, customers(0, 1500))
     run = sqlfuzzy.fit(duck.source, "t", target="churn=yes", exclude="id,spend")
@@ -99,6 +102,7 @@ def test_a_model(duck, cli):
 
 @pytest.mark.parametrize("kind", ["duckdb", "sqlite"])
 @pytest.mark.parametrize("name", ["patients", "held", "orders"])
+@pytest.mark.slow
 def test_runs_of_format_1_recheck_and_refresh(tmp_path, kind, name):
     if kind == "duckdb" and duckdb.__version__.startswith("1."):
         pytest.skip("it was written by DuckDB 2")

@@ -43,10 +43,12 @@ def check_appends(engine, seed):
 
 
 @pytest.mark.parametrize("seed", [*range(6), *(pytest.param(n, marks=pytest.mark.slow) for n in range(6, 40))])
+@pytest.mark.slow
 def test_any_appends_equal_the_oracle(duck, seed):
     check_appends(duck, seed)
 
 
+@pytest.mark.slow
 def test_appends_equal_the_oracle_on_every_engine(engine):
     check_appends(engine, 100)
 
@@ -68,6 +70,7 @@ def test_many_new_candidates_are_counted_by_a_plan(duck, monkeypatch):
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_a_refresh_equals_a_fresh_run_with_new_categories(duck, options):
     options = options | {"spec": {"columns": {name: {"categories": True} for name in ("plan", "region", "churn")}}}
     options["spec"]["columns"]["age"] = {"terms": {"young": {"falling": [25, 50]}, "old": {"rising": [40, 70]}}}
@@ -85,6 +88,7 @@ def test_a_refresh_equals_a_fresh_run_with_new_categories(duck, options):
 
 
 @pytest.mark.parametrize("kind", [int, float, str, datetime.date, datetime.datetime], ids=lambda kind: kind.__name__)
+@pytest.mark.slow
 def test_rows_are_appended_by_any_ordered_column(engine, kind):
     start = datetime.datetime(2024, 1, 1, 12)
     values = {
@@ -111,6 +115,7 @@ def test_rows_are_appended_by_any_ordered_column(engine, kind):
     ],
     ids=lambda change: change[:22],
 )
+@pytest.mark.slow
 def test_changed_old_rows_are_counted_afresh(engine, change):
     if engine.name in ("spark", "trino") and not change.startswith("INSERT"):
         pytest.skip("the tests' catalog cannot change rows")
@@ -125,6 +130,7 @@ def test_changed_old_rows_are_counted_afresh(engine, change):
 
 
 @pytest.mark.parametrize("quantity", [None, "amount"])
+@pytest.mark.slow
 def test_baskets(engine, quantity):
     engine.create("t", {"basket": int, "product": str, "amount": int}, baskets(0, 80, "bcdefg"))
     options = {"basket": "basket", "item": "product", "quantity": quantity, "min_support": 0.03, "min_confidence": 0.2}
@@ -142,6 +148,7 @@ def test_baskets(engine, quantity):
     assert supports[0] == pytest.approx(supports[1])
 
 
+@pytest.mark.slow
 def test_a_basket_that_gets_more_lines_is_counted_afresh(duck):
     lines = [row | {"n": n} for n, row in enumerate(baskets(0, 50, "abcde"))]
     duck.create("t", {"basket": int, "product": str, "amount": int, "n": int}, lines)
@@ -153,6 +160,7 @@ def test_a_basket_that_gets_more_lines_is_counted_afresh(duck):
     assert_same_rules(run.rules(), sqlfuzzy.mine(duck.source, "t", **options).rules())
 
 
+@pytest.mark.slow
 def test_terms_and_findings_stay_until_the_data_moves(duck):
     duck.create("t", TYPES, customers(0, 2000))
     first = sqlfuzzy.mine(duck.source, "t", target="churn=yes", exclude="id,spend", name="r")
@@ -174,6 +182,7 @@ def test_terms_and_findings_stay_until_the_data_moves(duck):
 
 
 @pytest.mark.parametrize("search", ["auto", "guided"])
+@pytest.mark.slow
 def test_a_large_run_keeps_its_choices_until_it_has_grown(duck, monkeypatch, search):
     monkeypatch.setattr("sqlfuzzy.mining.earlier.MANY_RECORDS", 1000)
     duck.create("t", TYPES, customers(0, 2000))
@@ -186,6 +195,7 @@ def test_a_large_run_keeps_its_choices_until_it_has_grown(duck, monkeypatch, sea
         assert run.short_list()[0].confidence == pytest.approx(rate)
 
 
+@pytest.mark.slow
 def test_with_no_new_rows_the_run_stays(duck, cli):
     duck.create("t", TYPES, customers(0, 300))
     run = sqlfuzzy.mine(duck.source, "t", target="churn", appended_by="id")
@@ -193,6 +203,7 @@ def test_with_no_new_rows_the_run_stays(duck, cli):
     assert len(run.rules()) == run.rule_count
 
 
+@pytest.mark.slow
 def test_a_users_view_survives(engine):
     engine.create("t", TYPES, customers(0, 100))
     options = {"columns": "plan,churn", "min_support": 0.05, "name": "r"}
@@ -222,6 +233,7 @@ def test_a_view_that_would_lose_its_columns_stops_the_replacement(engine):
     assert engine.sql("SELECT COUNT(*) FROM best") == [(run.rule_count,)]
 
 
+@pytest.mark.slow
 def test_a_failure_leaves_the_old_run_whole(engine):
     engine.create("t", TYPES, customers(0, 100))
     run = sqlfuzzy.mine(engine.source, "t", columns="plan,churn", appended_by="id")
@@ -237,6 +249,7 @@ def write_csv(path, rows):
     path.write_text("\n".join([",".join(TYPES), *(",".join(map(str, row.values())) for row in rows)]) + "\n")
 
 
+@pytest.mark.slow
 def test_a_file_on_the_command_line(cli, tmp_path):
     rows = customers(0, 1500)
     write_csv(tmp_path / "c.csv", rows[:1000])
@@ -250,6 +263,7 @@ def test_a_file_on_the_command_line(cli, tmp_path):
     assert (changes["rows"], changes["changes"][0]["status"]) == (1500, "holds")
 
 
+@pytest.mark.slow
 def test_a_model_is_fitted_again(duck):
     duck.create("t", TYPES, customers(0, 600))
     run = sqlfuzzy.fit(duck.source, "t", target="churn=yes", exclude="id")
@@ -259,6 +273,7 @@ def test_a_model_is_fitted_again(duck):
 
 
 @pytest.mark.parametrize("outcome", [{"mean": "body_mass_g"}, {"target": "sex"}])
+@pytest.mark.slow
 def test_a_model_of_the_same_rows_stays_as_it_is(outcome):
     run = sqlfuzzy.fit(FIXTURES / "penguins.csv", **outcome)
     before = {rule.sentence: rule.weight for rule in run.rules()}
@@ -267,6 +282,7 @@ def test_a_model_of_the_same_rows_stays_as_it_is(outcome):
     assert {rule.sentence: rule.weight for rule in refreshed.rules()} == pytest.approx(before, rel=0.01)
 
 
+@pytest.mark.slow
 def test_a_model_changes_with_its_rows(duck):
     duck.create("t", TYPES, customers(0, 600))
     run = sqlfuzzy.fit(duck.source, "t", target="churn=yes", exclude="id")
@@ -284,6 +300,7 @@ def test_bad_options(duck, options, words):
         sqlfuzzy.mine(duck.source, "t", **options)
 
 
+@pytest.mark.slow
 def test_a_finding_stays_though_the_guided_search_misses_it(duck, monkeypatch):
     duck.create("t", TYPES, customers(0, 1000))
     run = sqlfuzzy.mine(duck.source, "t", target="churn=yes", exclude="id,spend", search="guided")
@@ -291,6 +308,7 @@ def test_a_finding_stays_though_the_guided_search_misses_it(duck, monkeypatch):
     assert statuses(run.refresh()) == {"plan is a": "holds"}
 
 
+@pytest.mark.slow
 def test_a_run_that_can_no_longer_choose_its_findings_is_refreshed(duck):
     duck.create("t", TYPES, customers(0, 1000))
     options = {"target": "churn=yes", "columns": "plan,age", "tnorm": "min", "min_support": 0.05}

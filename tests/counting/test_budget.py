@@ -49,6 +49,7 @@ def cube_rows(run):
 
 
 @pytest.mark.parametrize(("value", "folds_done"), [(0.03, 0), (0.17, 1)])
+@pytest.mark.slow
 def test_a_cube_that_outgrows_its_forecast_is_given_up(mine, monkeypatch, value, folds_done):
     whole = mine(plan="cube")
     set_costs(monkeypatch, value)
@@ -67,6 +68,7 @@ def test_a_cube_within_its_budget_is_kept(mine, monkeypatch):
     assert [level["plan"] for level in mine().levels[1:]] == ["cube", "cube"]
 
 
+@pytest.mark.slow
 def test_a_fold_that_would_write_too_much_is_not_started(mine, monkeypatch):
     _, all_folds = cube_rows(mine(plan="cube"))
     set_costs(monkeypatch, value=5)

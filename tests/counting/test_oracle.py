@@ -79,6 +79,7 @@ def test_plans_that_count_bits(engine, plan, weighted):
     check_plan_against_oracle(engine, plan, "product", weighted)
 
 
+@pytest.mark.slow
 def test_lists(engine):
     check_plan_against_oracle(engine, "lists", "lukasiewicz")
 
@@ -86,6 +87,7 @@ def test_lists(engine):
 @pytest.mark.parametrize(
     ("plan", "tnorm"), [("direct", "min"), ("prefix", "product"), ("cube", "product"), ("lists", "min")]
 )
+@pytest.mark.slow
 def test_weights(engine, plan, tnorm):
     check_plan_against_oracle(engine, plan, tnorm, weighted=True)
 
@@ -117,6 +119,7 @@ def numbers(engine, columns, terms, gaps=0):
         (32, BANDS, 1, {"max_length": 2}, "lists"),
     ],
 )
+@pytest.mark.slow
 def test_auto_picks_by_the_shape_of_the_table(duck, columns, terms, copies, options, expected):
     """Copies of the rows change the costs, and no support."""
     rows, spec = numbers(duck, columns, terms)
@@ -136,6 +139,7 @@ def test_auto_picks_by_the_shape_of_the_table(duck, columns, terms, copies, opti
         ({"small": {"falling": [1, 7]}, "not small": {"rising": [1, 7]}, "mid": {"between": [4, 6]}}, 4),
     ],
 )
+@pytest.mark.slow
 def test_the_cube_subtracts_within_the_terms_that_sum_to_one(duck, more, slots, gaps):
     rows, spec = numbers(duck, 3, more | THREE, gaps)
     run = sqlfuzzy.mine(duck.source, "t", spec=spec, plan="cube", min_support=0.01, min_confidence=0.9)
@@ -165,6 +169,7 @@ def picked_pairs(monkeypatch):
 
 
 @pytest.mark.parametrize("plan", ["auto", *PLANS, *CRISP_PLANS])
+@pytest.mark.slow
 def test_picked_candidates(duck, picked_pairs, plan):
     terms = BANDS if plan in CRISP_PLANS else THREE
     rows, spec = numbers(duck, 5, terms)
@@ -187,6 +192,7 @@ def test_picked_candidates(duck, picked_pairs, plan):
 
 @pytest.mark.parametrize("gaps", [0, 0.2])
 @pytest.mark.parametrize("plan", [Direct, Prefix])
+@pytest.mark.slow
 def test_pairs_by_subtraction(engine, monkeypatch, plan, gaps):
     monkeypatch.setattr(subtraction, "MIN_SECONDS", 0)
     monkeypatch.setattr(planner, "REGISTRY", (plan,))
@@ -215,6 +221,7 @@ def test_pairs_by_subtraction(engine, monkeypatch, plan, gaps):
         THREE | {"high": {"rising": [4, 9]}},
     ],
 )
+@pytest.mark.slow
 def test_layers_of_terms_that_do_or_do_not_sum_to_one(duck, terms, min_support):
     rows, spec = numbers(duck, 4, terms, gaps=0.1)
     run = sqlfuzzy.mine(

@@ -64,6 +64,7 @@ def test_mixed_columns(engine, plan, tnorm, gaps, weight):
 
 
 @pytest.mark.parametrize(("gaps", "weight"), [(0, None), (0.15, "w")])
+@pytest.mark.slow
 def test_mixed_columns_in_layers(duck, gaps, weight):
     run = mine_like_direct(duck, mixed_table(duck, gaps), "layers", tnorm="min", weight=weight, max_length=5)
     assert plans_of(run) == {"layers"}
@@ -86,6 +87,7 @@ def test_a_cube_with_as_many_sums_as_a_statement_takes(engine):
     assert plans_of(run) == {"cube"}
 
 
+@pytest.mark.slow
 def test_prefixes_in_batches_of_rows(engine, monkeypatch):
     monkeypatch.setattr(prefix, "DEGREES_IN_A_BATCH", 1000)
     run = mine_like_direct(engine, mixed_table(engine, 0.15), "prefix", min_support=0.15)
@@ -181,6 +183,7 @@ def test_auto_says_what_it_picked(rows, columns, options, expected):
 
 
 @pytest.mark.parametrize(("plan", "columns"), [("cube", 40), ("layers", 4)])
+@pytest.mark.slow
 def test_a_plan_that_cannot_count_gives_way(plan, columns):
     options = {"min_support": 0.13, "max_length": 2}
     run = mine_numbers(200, columns, plan=plan, **options)

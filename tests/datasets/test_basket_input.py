@@ -64,6 +64,7 @@ def test_too_many_quantities_for_categories(tmp_path):
 
 
 @pytest.mark.parametrize(("mined", "later"), [("shop.dat", "later.basket"), ("shop.2024.txt", "later.TXT")])
+@pytest.mark.slow
 def test_scoring_a_file_with_one_basket_on_each_line(tmp_path, mined, later):
     (tmp_path / mined).write_text("tea;milk\ntea;milk\nmilk\nmilk\nmilk\n")
     (tmp_path / later).write_text("jam\n\nbread, white;tea\ntea\n")
@@ -130,6 +131,7 @@ def test_a_group_may_have_the_name_of_its_item(tmp_path):
     assert supports(run) == {("ham (kind)",): 2, ("tea",): 2, ("ham (kind)", "tea"): 2}
 
 
+@pytest.mark.slow
 def test_rules_keep_their_order_when_duckdb_need_not_keep_any():
     connection = duckdb.connect(config={"preserve_insertion_order": False, "threads": 4})
     connection.execute("CREATE TABLE t AS FROM range(90) b(cart), range(15) i(sku) WHERE hash(cart, sku) % 9 > 0")

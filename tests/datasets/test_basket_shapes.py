@@ -45,6 +45,7 @@ def test_a_key_of_several_columns(engine, baskets):
 
 
 @pytest.mark.parametrize(("key", "separator"), [((), ","), ("n", "||")])
+@pytest.mark.slow
 def test_lists_as_text(engine, baskets, key, separator):
     rows = [{"n": n, "goods": f"{separator} ".join(basket + basket[:1]) or None} for n, basket in enumerate(baskets)]
     engine.create("sales", {"n": int, "goods": str}, rows)
@@ -66,6 +67,7 @@ def test_arrays(engine, baskets):
     assert_counts(sqlfuzzy.mine(engine.source, "sales", item="goods", **LIMITS), [*baskets, [], ["glue"]])
 
 
+@pytest.mark.slow
 def test_items_across_columns(engine, baskets):
     columns = [f"item {n}" for n in range(len(GOODS))]
     rows = [dict(zip(columns, [*basket, "", *[None] * 5], strict=False)) for basket in baskets]
@@ -92,6 +94,7 @@ def test_a_matrix(engine):
     assert_counts(sqlfuzzy.mine(engine.source, "sales", one_hot=True, **LIMITS), baskets)
 
 
+@pytest.mark.slow
 def test_a_matrix_with_a_key_and_an_unsold_item(cli, tmp_path):
     (tmp_path / "m.csv").write_text("id,a,b,never\n" + "".join(f"{n},{n % 2},1,0\n" for n in range(1, 31)))
     assert "Nearly every basket holds b, id" in cli("mine", "m.csv", "--one-hot").err
@@ -100,6 +103,7 @@ def test_a_matrix_with_a_key_and_an_unsold_item(cli, tmp_path):
 
 
 @pytest.mark.parametrize("quantity", [None, "n"])
+@pytest.mark.slow
 def test_own_columns(engine, baskets, quantity):
     baskets = [basket for basket in baskets if basket]
     lands = ["Peru", "peru", None]
@@ -129,6 +133,7 @@ def test_a_rare_value_of_an_own_column_is_not_stored(duck):
     assert not duck.sql(f"SELECT 1 FROM {run.name}_statements WHERE statement LIKE '%Nauru%'")
 
 
+@pytest.mark.slow
 def test_one_level_of_a_taxonomy():
     options = {"basket": "order_id", "item": "product", "taxonomy": str(FIXTURES / "aisles.csv"), "min_support": 0.03}
     everything = supports(sqlfuzzy.mine(FIXTURES / "orders.csv", **options))
@@ -158,6 +163,7 @@ def test_refusals(cli, tmp_path, text, options, message):
     assert message in outcome.err
 
 
+@pytest.mark.slow
 def test_marking_groups_does_not_cut_a_stream_of_rules_short(cli, tmp_path):
     (tmp_path / "shop.basket").write_text(",".join(f"p{n}" for n in range(14)))
     (tmp_path / "tree.csv").write_text("item,aisle\np0,all sorts\n")

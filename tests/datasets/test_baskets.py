@@ -104,6 +104,7 @@ def test_a_word_and_a_block_full_of_bits(engine, plan, monkeypatch):
     assert_equals_oracle(mine(engine, plan), rows, all_present(rows))
 
 
+@pytest.mark.slow
 def test_dense_baskets_use_the_bitmaps_of_pairs(engine, monkeypatch):
     monkeypatch.setattr(bitmaps, "MAX_WORDS", 1)
     rng = random.Random(5)
@@ -159,9 +160,11 @@ def test_masks_give_way_to_lists_only_for_pairs(duck, max_length, plans):
 @pytest.mark.parametrize(
     ("plan", "quantity", "merges"), [("lists", None, 0), ("lists", None, 1), ("bitmaps", None, 0), ("lists", "n", 0)]
 )
+@pytest.mark.slow
 def test_slices_add_up(duck, plan, quantity, merges, monkeypatch):
     monkeypatch.setattr(holdings, "LINES_IN_A_SLICE", 200)
     monkeypatch.setattr(merging, "MAX_LEFT", merges)
+    monkeypatch.setattr(merging, "MIN_SLICES", 2)
     lines = random_lines(random.Random(1), list("abcde"), baskets=200)
     duck.create("sales", TYPES, lines)
     rows = widened(lines, quantity)
@@ -201,6 +204,7 @@ def test_every_shape_of_term_gives_the_oracles_degrees(engine):
     assert found == pytest.approx({key: degree for key, degree in degrees.items() if degree}, abs=1e-12)
 
 
+@pytest.mark.slow
 def test_automatic_terms_follow_each_items_own_quantities(engine):
     lines = random_lines(random.Random(3), ["flour", "yeast"], baskets=60)
     lines = [line | {"n": (line["n"] or 0) * (100 if line["sku"] == "flour" else 1)} for line in lines]
@@ -254,6 +258,7 @@ def test_a_taxonomy_of_levels(engine, plan, quantity):
 
 
 @pytest.mark.parametrize("quantity", [None, "n"])
+@pytest.mark.slow
 def test_a_taxonomy_of_parents_in_a_file(engine, quantity, tmp_path):
     """An item with two parents is in both, and a group that is sold itself counts its own lines too."""
     edges = "child,parent\njacket,outerwear\nski pants,outerwear\nski pants,sport\nouterwear,clothes\nclothes,clothes\n"
@@ -295,6 +300,7 @@ def test_a_target_keeps_the_baskets_that_lack_it(engine):
 
 
 @pytest.mark.parametrize("plan", PLANS)
+@pytest.mark.slow
 def test_a_holdout_splits_whole_baskets(engine, plan):
     lines = random_lines(random.Random(8), list("abcd"), baskets=60)
     engine.create("sales", TYPES, lines)
@@ -317,6 +323,7 @@ def test_a_holdout_splits_whole_baskets(engine, plan):
         (str, ["b", "á", "B"], ["B", "b", "á"]),
     ],
 )
+@pytest.mark.slow
 def test_items_have_the_same_names_and_numbers_everywhere(engine, kind, values, names):
     engine.create("sales", {"cart": str, "sku": kind}, [{"cart": cart, "sku": sku} for cart in "aAá" for sku in values])
     for options in ({}, {"columns": names}):
@@ -326,6 +333,7 @@ def test_items_have_the_same_names_and_numbers_everywhere(engine, kind, values, 
 
 
 @pytest.mark.parametrize("plan", ["masks", "lists", "bitmaps"])
+@pytest.mark.slow
 def test_a_wide_table_of_categories(engine, plan):
     if plan in ("masks", "bitmaps") and engine.name == "firebird":
         pytest.skip("it cannot count bits")

@@ -36,6 +36,7 @@ SPARSE_EVENTS = random.Random(1).sample(every("D", 9000), 60)
         (SPARSE_EVENTS, True),
     ],
 )
+@pytest.mark.slow
 def test_weekdays(dates, has_weekdays, options):
     columns = mined_columns(dates, **options)
     assert ("d_weekday" in columns, "d_hour" in columns) == (has_weekdays, False)

@@ -28,6 +28,7 @@ def everything_stored(engine):
 @pytest.mark.parametrize(
     "options", [{}, {"target": "y"}, {"basket": "n", "item": "mail", "min_support": 0.05}], ids=str
 )
+@pytest.mark.slow
 def test_a_category_of_one_row_is_not_stored(engine, options):
     engine.create("t", {"mail": str, "y": str, "n": int}, people())
     run = sqlfuzzy.mine(engine.source, "t", **options)

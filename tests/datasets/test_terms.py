@@ -70,6 +70,7 @@ def test_the_recipe(engine, awkward):
 
 @pytest.mark.parametrize("crisp", [False, True])
 @pytest.mark.parametrize("terms", [2, 3, 7])
+@pytest.mark.slow
 def test_a_columns_terms_sum_to_one(duck, awkward, terms, crisp):
     duck.create("t", *awkward)
     spec = tomllib.loads(sqlfuzzy.suggest(duck.source, terms=terms, crisp=crisp))
@@ -86,6 +87,7 @@ def test_a_columns_terms_sum_to_one(duck, awkward, terms, crisp):
 
 
 @pytest.mark.parametrize("options", [{}, {"terms": 5, "crisp": True}])
+@pytest.mark.slow
 def test_the_suggested_spec_gives_the_same_rules(cli, options):
     Path("spec.toml").write_text(sqlfuzzy.suggest(FIXTURES / "penguins.csv", **options), encoding="utf-8")
     automatic = sqlfuzzy.mine(FIXTURES / "penguins.csv", max_length=3, **options).rules()
@@ -93,6 +95,7 @@ def test_the_suggested_spec_gives_the_same_rules(cli, options):
     assert_same_rules(sqlfuzzy.mine(FIXTURES / "penguins.csv", max_length=3, spec="spec.toml").rules(), automatic)
 
 
+@pytest.mark.slow
 def test_dates_and_times_are_mined_by_their_parts():
     lines = [f"2024-{month:02}-{day:02} {hour:02}:30:00" for month, day in ((1, 1), (6, 30)) for hour in range(24)]
     Path("log.csv").write_text("\n".join(["seen,place", *(f"{line},here" for line in lines)]))

@@ -37,6 +37,7 @@ def closed_port():
         yield ours.getsockname()[1]
 
 
+@pytest.mark.slow
 def test_a_view_and_the_only_table(patients):
     assert rule_count(patients.source, None) == rule_count(patients.source, None) == 4
     patients.sql("CREATE VIEW elderly AS SELECT * FROM patients WHERE age > 60")
@@ -52,6 +53,7 @@ def test_file_urls(patients):
     assert not Path("mistyped.db").exists()
 
 
+@pytest.mark.slow
 def test_file_databases_do_not_import_sqlalchemy(patients):
     patients.only("duckdb", "sqlite")
     code = "import sqlfuzzy, sys; sqlfuzzy.mine(sys.argv[1]).rules(); sys.exit('sqlalchemy' in sys.modules)"
@@ -117,6 +119,7 @@ def test_a_sqlite_database_in_memory(patients):
         assert (connection.row_factory, connection.isolation_level) == (sqlite3.Row, "")
 
 
+@pytest.mark.slow
 def test_a_duckdb_connection_with_temporary_tables_and_frames():
     import pandas
 

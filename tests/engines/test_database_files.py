@@ -111,6 +111,7 @@ def test_a_sqlite_file_on_a_windows_share():
     assert file_uri(PureWindowsPath("C:/a.db"), {"mode": "ro"}) == "file:///C:/a.db?mode=ro"
 
 
+@pytest.mark.slow
 def test_another_files_run_in_a_shared_workspace_is_left_alone():
     first, second = paper_in("a"), paper_in("b")
     sqlfuzzy.mine(first, name="r", **PAPER)
@@ -173,6 +174,7 @@ def test_a_workspace_has_the_format_of_duckdb_1():
     assert tags["storage_version"].startswith("v1.0.0")
 
 
+@pytest.mark.slow
 def test_an_engine_of_duckdb_engine(patients):
     patients.only("duckdb")
     pytest.importorskip("duckdb_engine")

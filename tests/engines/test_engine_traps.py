@@ -100,6 +100,7 @@ def test_long_values_that_differ_at_the_end_stay_apart(engine):
     assert column(engine, str, values, CATEGORIES) == dict.fromkeys(values, 0.5)
 
 
+@pytest.mark.slow
 def test_hostile_names_and_values_stay_text(engine):
     names = ['"; DROP TABLE t; --', "`; DROP TABLE t; --", "%s %(a)s :b ? $1", "\\", "/* {{ x }}"]
     values = ["'; DROP TABLE t; --", "\\'; DROP TABLE t; --", "end\\", "%s %% :b ? $1", "two\nlines;", "😀"]
@@ -141,12 +142,14 @@ def test_more_items_than_a_table_has_columns(engine):
         assert [support for *_, support in run.frequent(2)] == pytest.approx([0.5 / count] * count)
 
 
+@pytest.mark.slow
 def test_many_text_columns(engine):
     names = [f"c{n}" for n in range(220)]
     engine.create("t", dict.fromkeys(names, "VARCHAR(2)"), [dict.fromkeys(names, value) for value in "ab"])
     assert list(supports(engine, dict.fromkeys(names, CATEGORIES)).values()) == [0.5] * 440
 
 
+@pytest.mark.slow
 def test_a_term_of_many_points_and_a_long_itemset(engine):
     points = [[n, n % 2] for n in range(150)]
     rows = [dict.fromkeys("abcdefgh", value) for value in (1.0, 148.9)]
@@ -191,6 +194,7 @@ TYPED = [
 
 
 @pytest.mark.parametrize(("engines", "kind", "literals", "terms"), TYPED, ids=[each[1] for each in TYPED])
+@pytest.mark.slow
 def test_a_category_is_spelled_alike(engine, engines, kind, literals, terms):
     engine.only(*engines.split())
     if kind == "mood":
@@ -224,6 +228,7 @@ def test_bytes_are_skipped(engine):
     assert supports(engine, None) == {("y", "a"): 0.5, ("y", "b"): 0.5}
 
 
+@pytest.mark.slow
 def test_automatic_terms_and_the_order_of_rules_are_those_of_duckdb(engine, duck_beside):
     rows = [{"x": n * 37 % 101 / 7, "y": n * n % 53, "z": "abc"[n % 3]} for n in range(200)]
     found = []

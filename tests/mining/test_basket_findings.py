@@ -18,6 +18,7 @@ def found(run):
 
 
 @pytest.mark.parametrize("target", [None, "p1"])
+@pytest.mark.slow
 def test_what_only_large_baskets_explain_is_no_finding(engine, target):
     rng = random.Random(4)
     baskets = []
@@ -37,6 +38,7 @@ def test_baskets_of_one_size_keep_their_findings(duck):
     assert found(mine(duck, baskets)) == [{"gin", "tonic"}]
 
 
+@pytest.mark.slow
 def test_the_colours_of_one_product_are_one_finding(duck):
     rng = random.Random(6)
     baskets = []

@@ -52,6 +52,7 @@ def test_closed_and_maximal_itemsets(mined):
     assert len(maximal) < len(closed) < len(supports)
 
 
+@pytest.mark.slow
 def test_filters_sorting_and_limits(mined):
     run, _ = mined
     rules, itemsets = run.rules(), run.itemsets()
@@ -78,6 +79,7 @@ def test_filters_sorting_and_limits(mined):
     assert itemsets[0].support == max(each.support for each in itemsets)
 
 
+@pytest.mark.slow
 def test_the_screen_says_whether_the_limit_or_the_filters_cut_the_list(cli):
     cli("mine", FIXTURES / "penguins.csv")
     assert "2 of" in (cut := cli("rules", FIXTURES / "penguins.csv", "--limit", 2).out)

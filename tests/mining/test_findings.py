@@ -41,6 +41,7 @@ def test_a_class_at_the_top_of_a_column_gets_that_range(rng):
     assert found.confidence > 0.8
 
 
+@pytest.mark.slow
 def test_only_one_of_two_columns_that_say_the_same_is_used(rng):
     minutes, plan = rng.normal(180, 50, 5000), rng.choice(["yes", "no"], 5000)
     risk = 0.05 + 0.3 * (minutes > 240) + 0.5 * (minutes > 240) * (plan == "no") + 0.3 * (minutes < 100)
@@ -63,6 +64,7 @@ def test_a_special_code_is_kept_apart_from_low_values(rng):
     assert first.confidence > 0.5
 
 
+@pytest.mark.slow
 def test_a_missing_value_can_be_the_cause(rng):
     tail = np.where(rng.random(6000) < 0.02, None, rng.integers(0, 2000, 6000).astype(str).astype(object) + "X")
     found = findings(table(rng, 6000, np.where(pd.isna(tail), 1, 0.03), tailnum=tail))
@@ -76,6 +78,7 @@ def test_an_effect_that_starts_in_one_year_names_the_period(rng):
     assert found.confidence == pytest.approx(0.4, abs=0.04)
 
 
+@pytest.mark.slow
 def test_a_rare_cause_needs_no_minimum_support(rng):
     machine = np.where(np.arange(50_000) < 187, "m0", rng.choice(["m1", "m2", "m3"], 50_000))
     frame = table(rng, 50_000, np.where(machine == "m0", 0.99, 0.3), machine=machine)
@@ -90,6 +93,7 @@ def test_a_correlation_is_clear_in_a_few_hundred_rows(rng):
     assert first.p_value < 1e-4
 
 
+@pytest.mark.slow
 def test_repeated_rows_are_no_evidence(rng, cli):
     frame = table(rng, 100, 0.4, **{f"x{n}": rng.normal(size=100) for n in range(6)})
     pd.concat([frame] * 20).to_csv("joined.csv", index=False)
@@ -98,6 +102,7 @@ def test_repeated_rows_are_no_evidence(rng, cli):
     assert "there 20 times" in outcome.out + outcome.err
 
 
+@pytest.mark.slow
 def test_a_finding_that_rests_on_one_day_says_so(rng):
     day = pd.Timestamp("2013-01-01") + pd.to_timedelta(rng.integers(0, 365, 30_000), "D")
     found = findings(table(rng, 30_000, np.where(day == "2013-02-08", 0.95, 0.01), day=day))
@@ -113,6 +118,7 @@ def test_a_finding_that_rests_on_one_customer_says_so(rng):
     assert "customer_id" in (found.caution or found.sentence)
 
 
+@pytest.mark.slow
 def test_flags_give_what_goes_with_true(rng):
     flags = {f"f{n}": rng.random(3000) < 0.08 for n in range(12)}
     flags["f1"] |= flags["f0"] & (rng.random(3000) < 0.6)
@@ -149,6 +155,7 @@ def test_row_numbers_with_gaps_are_no_amounts(rng):
 
 
 @pytest.mark.parametrize("share", [0.99, 0.82])
+@pytest.mark.slow
 def test_a_column_that_restates_the_outcome_is_pointed_out(rng, share):
     age = rng.normal(40, 10, 4000)
     frame = table(rng, 4000, np.where(age > 52, 0.5, 0.1), age=age)
@@ -159,6 +166,7 @@ def test_a_column_that_restates_the_outcome_is_pointed_out(rng, share):
 
 
 @pytest.mark.parametrize("search", ["guided", "exhaustive"])
+@pytest.mark.slow
 def test_an_exclusive_or_is_found(rng, search):
     columns = {f"x{n}": rng.choice(["a", "b"], 3000) for n in range(12)}
     frame = table(rng, 3000, np.where(columns["x3"] != columns["x8"], 0.7, 0.2), **columns)

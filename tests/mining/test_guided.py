@@ -54,6 +54,7 @@ def test_what_the_guided_search_stores_is_exact(engine, options):
     [{"min_support": 0.05}, {"search": "guided", "weight": "w"}, {"min_support": 0.05, "tnorm": "min"}],
     ids=["exhaustive", "guided", "min"],
 )
+@pytest.mark.slow
 def test_means_equal_the_oracle(engine, options):
     engine.create("t", TYPES, driven(2))
     run = sqlfuzzy.mine(engine.source, "t", spec=SPEC, mean="cost", **options)
@@ -77,6 +78,7 @@ def test_means_equal_the_oracle(engine, options):
     assert any(f"{200 - len(rows)} rows have no value for cost" in note for note in run.notes)
 
 
+@pytest.mark.slow
 def test_a_mean_is_explained_and_measured_on_held_out_rows(engine, cli):
     engine.create("t", TYPES, driven(3, 600))
     result = cli(
@@ -99,6 +101,7 @@ def test_a_mean_is_explained_and_measured_on_held_out_rows(engine, cli):
     assert "cost averages" in cli("explain", engine.source, first["rule"]).out
 
 
+@pytest.mark.slow
 def test_baskets_can_be_guided(engine):
     rng = random.Random(4)
     baskets = [{f"p{rng.randrange(30)}" for _ in range(3)} for _ in range(300)]
@@ -113,6 +116,7 @@ def test_baskets_can_be_guided(engine):
 
 
 @pytest.mark.parametrize("outcome", [{"target": "y=yes"}, {"mean": "cost"}], ids=["target", "mean"])
+@pytest.mark.slow
 def test_the_suggested_spec_gives_the_same_rules(duck, outcome):
     rows = [row | {"y": "yes", "cost": 90.0} if (row["b"] or 0) > 94 else row for row in driven(5, 1500)]
     duck.create("t", TYPES, rows)
@@ -132,6 +136,7 @@ def test_a_spec_from_six_months_meets_the_seventh():
     assert {("shop", "c"), ("day_month", "July")} <= {pair for each in run.itemsets() for pair in named(each.items)}
 
 
+@pytest.mark.slow
 def test_findings_are_the_same_when_they_are_chosen_later(engine):
     engine.create("t", TYPES, driven(6, 400))
     options = {"spec": {"columns": SPEC["columns"] | {"y": {"categories": True}}}, "min_support": 0.02}

@@ -72,6 +72,7 @@ def test_top_by_leverage_is_the_best_at_any_support(engine, top):
     assert engine.objects() == {"t", "sqlfuzzy_runs", "sqlfuzzy_objects"}
 
 
+@pytest.mark.slow
 def test_top_by_lift_is_the_best_at_the_support_that_it_used(cli):
     run = sqlfuzzy.mine(FIXTURES / "penguins.csv", top=5, by="lift", max_length=2)
     everything = sqlfuzzy.mine(FIXTURES / "penguins.csv", min_support=run.settings["min_support"], max_length=2)
@@ -80,6 +81,7 @@ def test_top_by_lift_is_the_best_at_the_support_that_it_used(cli):
 
 
 @pytest.mark.parametrize("tnorm", ["product", "min"])
+@pytest.mark.slow
 def test_holdout(engine, tnorm):
     """The column `n` has one item for each row, so the notes on terms that match nothing show the held rows."""
     rows = [row | {"n": f"row {n}"} for n, row in enumerate(ROWS * 2)]
@@ -105,6 +107,7 @@ def test_holdout(engine, tnorm):
     assert engine.sql("SELECT holdout_support FROM fuzzy1_rules WHERE rule = 1") == [(run.rules()[0].holdout_support,)]
 
 
+@pytest.mark.slow
 def test_a_files_holdout_is_the_same_at_every_reading():
     first, second = (sqlfuzzy.mine(FIXTURES / "penguins.csv", holdout=0.3, target="sex") for _ in range(2))
     assert 200 < first.rows < 260

@@ -59,6 +59,7 @@ def test_a_column_that_fixes_another_is_said_once(duck, cli):
     assert "line_code" not in outcome.out
 
 
+@pytest.mark.slow
 def test_only_the_table_format_is_short(cli):
     screen = cli("mine", FIXTURES / "penguins.csv", "--target", "species").out
     result = cli("rules", FIXTURES / "penguins.csv", "--format", "json").json()

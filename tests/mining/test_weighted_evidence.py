@@ -43,6 +43,7 @@ def test_the_p_value_is_that_of_the_rules_own_rows(engine):
 
 
 @pytest.mark.parametrize("options", [{}, {"top": 2, "by": "p_value"}, {"tnorm": "min"}], ids=str)
+@pytest.mark.slow
 def test_a_few_heavy_rows_are_no_evidence(duck, options):
     rows = [{"group_": "rest", "y": "ab"[n % 2], "w": 1.0} for n in range(4000)]
     rows += [{"group_": "heavy", "y": "ab"[n % 3 == 0], "w": 15.0} for n in range(30)]

@@ -31,6 +31,7 @@ entries = st.dictionaries(keys, anything, max_size=3)
 
 @seeded
 @given(anything, entries, entries)
+@pytest.mark.slow
 def test_specs(document, column, term):
     for spec in ({"columns": document}, {"columns": {"a": column}}, {"columns": {"a": {"terms": {"t": term}}}}):
         with suppress(InputError):

@@ -39,6 +39,7 @@ def rate(rows, weight=None):
 
 
 @pytest.mark.parametrize("weight", [None, "w"])
+@pytest.mark.slow
 def test_one_condition(engine, weight):
     rows = make_rows(lambda row: 0.05 + 0.45 * (row["x"] >= 60) + 0.45 * (row["town"] == "Oslo"))
     found = evidence_by_conditions(engine, rows, weight=weight, max_length=2)

@@ -18,6 +18,7 @@ from sqlfuzzy.report.explorer.bins import MAX_BINS, MIN_ROWS, choose_bins
 WORKED = {"spec": FIXTURES / "paper.toml", "min_support": 0.1, "min_confidence": 0.3}
 
 
+@pytest.mark.slow
 def test_the_page_has_the_rules_and_the_plain_ranges(patients):
     run = sqlfuzzy.mine(patients.source, "patients", **WORKED)
     page, rules = Page(run.explore("page.html")), run.rules()
@@ -124,6 +125,7 @@ def test_the_page_of_a_model_has_all_its_rules():
     assert len(Page(run.explore("page.html")).data["findings"]) == run.rule_count > 10
 
 
+@pytest.mark.slow
 def test_the_folder_of_a_file_stays_out(tmp_path):
     folder = tmp_path / "o'private"
     folder.mkdir()
@@ -132,6 +134,7 @@ def test_the_folder_of_a_file_stays_out(tmp_path):
     assert "'penguins.csv'" in page.data["selects"]["1,1"]
 
 
+@pytest.mark.slow
 def test_the_folder_of_several_files_stays_out(tmp_path):
     folder = tmp_path / "o'private"
     (folder / "a").mkdir(parents=True)
@@ -142,6 +145,7 @@ def test_the_folder_of_several_files_stays_out(tmp_path):
     assert "['a/1.csv', 'b.csv']" in page.data["selects"]["1,1"]
 
 
+@pytest.mark.slow
 def test_baskets_show_their_commonest_items_and_quantities(engine):
     lines = [{"b": b, "item": "flour", "n": 1 + b % 20} for b in range(100)]
     lines += [{"b": b, "item": "yeast", "n": 1} for b in range(100) if b % 20 >= 12]
@@ -155,6 +159,7 @@ def test_baskets_show_their_commonest_items_and_quantities(engine):
     assert not re.search("Hermitage|swordfish", page.text)
 
 
+@pytest.mark.slow
 def test_past_the_limit_it_keeps_the_best_and_the_findings(cli, monkeypatch):
     monkeypatch.setattr("sqlfuzzy.report.explorer.content.MAX_RULES", 50)
     run = sqlfuzzy.mine(FIXTURES / "penguins.csv")
@@ -186,6 +191,7 @@ def test_a_page_that_is_written_again_stays_private():
     assert Path("page.html").stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.slow
 def test_other_commands_import_none_of_it():
     script = "import sys; from sqlfuzzy.cli.app import exit_status as run; run(sys.argv[1:]); print(*sys.modules)"
     command = [sys.executable, "-c", script, "mine", FIXTURES / "paper.csv"]
@@ -208,6 +214,7 @@ def test_a_notebook_gets_tables_and_charts():
     assert run._repr_html_() is None
 
 
+@pytest.mark.slow
 def test_the_ranges_of_more_terms_than_one_statement_takes(engine):
     names = [f"c{n}" for n in range(70)]
     engine.create(

@@ -101,6 +101,7 @@ def test_a_table_made_in_two_steps_is_removed_if_the_second_fails(duck, monkeypa
     assert duck.objects() == before
 
 
+@pytest.mark.slow
 def test_a_file_is_scored_with_the_short_list(cli, tmp_path):
     with PENGUINS.open() as file:
         rows = [{"tag": f"{n:04d}", **row} for n, row in enumerate(csv.DictReader(file))]
@@ -176,6 +177,7 @@ def test_bad_requests_leave_nothing(duck, cli, arguments, words):
     assert duck.objects() == before
 
 
+@pytest.mark.slow
 def test_a_rule_of_another_run_is_refused():
     first, second = (sqlfuzzy.mine(PENGUINS, target=target, max_length=2) for target in ("sex", "species"))
     with pytest.raises(sqlfuzzy.InputError, match="another run"):

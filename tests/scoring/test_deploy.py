@@ -16,6 +16,7 @@ def model_of(engine):
     return sqlfuzzy.fit(engine.source, "t", target="y=v", spec={"columns": SPEC}, max_rules=1)
 
 
+@pytest.mark.slow
 def test_a_view_and_a_select_outlive_the_run_and_score_new_rows(engine):
     run = model_of(engine)
     stored = run.apply("t", into="stored", **PREDICT).read()
@@ -31,6 +32,7 @@ def test_a_view_and_a_select_outlive_the_run_and_score_new_rows(engine):
     assert found[-1][4] == found[-2][4] == found[0][4] < 0.2
 
 
+@pytest.mark.slow
 def test_replace_takes_only_what_apply_made(engine):
     run = model_of(engine)
     for view in (False, False, True, True, False):
@@ -46,6 +48,7 @@ def test_replace_takes_only_what_apply_made(engine):
 
 
 @pytest.mark.parametrize("change", ["nothing", "other keys", "one number", "one word", "two rows swap"])
+@pytest.mark.slow
 def test_replace_spares_a_table_of_the_same_shape(engine, change):
     run = model_of(engine)
     scores = run.apply("t", into="s", **PREDICT)
@@ -80,6 +83,7 @@ def test_replace_spares_a_table_of_the_same_shape(engine, change):
         "id / 7.0 - 3",
     ],
 )
+@pytest.mark.slow
 def test_replace_knows_its_table_whatever_the_key(engine, key):
     engine.only("duckdb", "postgresql")
     run, query = model_of(engine), f"SELECT {key} AS id, size, kind FROM t"
@@ -113,6 +117,7 @@ def test_a_failed_replacement_keeps_the_old_table(duck):
     assert duck.sql("SELECT * FROM s ORDER BY 1") == list(rows)
 
 
+@pytest.mark.slow
 def test_a_file_gets_a_select_over_a_table_of_its_name_and_no_view(cli, duck):
     pandas.DataFrame(ROWS).to_csv("t.csv", index=False)
     run = sqlfuzzy.fit("t.csv", target="y")

@@ -24,6 +24,7 @@ def test_the_checks_of_scikit_learn(estimator, check):
     check(estimator)
 
 
+@pytest.mark.slow
 def test_a_frame_with_text_and_missing_values_is_taken_as_it_is():
     model = pickle.loads(pickle.dumps(FuzzyRuleClassifier(max_rules=6).fit(X[::2], Y[::2])))
     assert model.score(X[1::2], Y[1::2]) > 0.93
@@ -33,6 +34,7 @@ def test_a_frame_with_text_and_missing_values_is_taken_as_it_is():
     assert model.predict_proba(strange).sum(axis=1) == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_the_select_gives_the_same_predictions():
     known = PENGUINS.dropna(subset="body_mass_g").reset_index(names="id")
     features = known.drop(columns=["id", "body_mass_g"])
@@ -51,6 +53,7 @@ def test_weights_move_the_probabilities():
     assert model.predict_proba(X[["year"]])[:, 1] == pytest.approx(expected, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_it_works_in_a_pipeline_in_a_grid_search():
     pipeline = make_pipeline(FunctionTransformer(), FuzzyRuleClassifier())
     folds = KFold(2, shuffle=True, random_state=0)

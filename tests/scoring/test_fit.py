@@ -94,6 +94,7 @@ def test_the_weights_are_the_best_and_the_predictions_their_sum(engine, outcome)
 
 
 @pytest.mark.parametrize("make", [sqlfuzzy.fit, sqlfuzzy.mine])
+@pytest.mark.slow
 def test_probabilities_are_the_real_rates(make):
     run = make(pandas.DataFrame(customers(3000)), target="churn=yes", columns=["age", "plan", "noise"])
     new = pandas.DataFrame(customers(5000, seed=1))
@@ -116,6 +117,7 @@ def test_an_exact_sum_is_found_exactly():
     assert [abs(rule.weight) for rule in run.rules()] == pytest.approx([10, 3], abs=1e-3)
 
 
+@pytest.mark.slow
 def test_noise_gets_no_rules_and_the_base_rate(cli):
     rng = np.random.default_rng(0)
     frame = pandas.DataFrame(rng.normal(size=(400, 8))).add_prefix("x").assign(y=rng.random(400) < 0.3, id=range(400))
@@ -125,6 +127,7 @@ def test_noise_gets_no_rules_and_the_base_rate(cli):
     assert list(found.probability) == pytest.approx([frame.y.mean()] * 400, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_a_rare_class_is_found_through_a_sample():
     rng = np.random.default_rng(0)
     frame = pandas.DataFrame(rng.random((60_000, 3)), columns=list("abc"))
@@ -136,6 +139,7 @@ def test_a_rare_class_is_found_through_a_sample():
 
 
 @pytest.mark.parametrize("outcome", OUTCOMES)
+@pytest.mark.slow
 def test_quality_is_what_scikit_learn_measures(outcome):
     from sqlfuzzy.scoring.quality import model_quality
     from sqlfuzzy.sources.locate import locate
@@ -164,6 +168,7 @@ def test_a_holdout_is_never_seen():
     assert run.rules()[0].holdout_confidence > 0.6
 
 
+@pytest.mark.slow
 def test_the_scale_of_the_weights_does_not_matter():
     frame = pandas.DataFrame(customers(400)).assign(w=lambda rows: 1 + rows.id % 3)
     small, large = (fitted(frame.assign(w=frame.w * scale), "churn", weight="w") for scale in (1, 1024))
@@ -188,6 +193,7 @@ def test_terms_beyond_the_limit_share_a_score(monkeypatch):
     assert "".join(found.predicted[:10]) == "AAABBBCCCC"
 
 
+@pytest.mark.slow
 def test_the_commands_that_read_a_run_read_a_model(cli):
     pandas.read_csv(FIXTURES / "penguins.csv").to_csv("p.csv", index=False)
     card = cli("fit", "p.csv", "--target", "species", "--max-rules", "5").out
@@ -205,6 +211,7 @@ def test_the_commands_that_read_a_run_read_a_model(cli):
 
 
 @pytest.mark.parametrize("outcome", OUTCOMES)
+@pytest.mark.slow
 def test_mined_rules_predict_even_without_their_source(duck, outcome):
     new = customers(1000, seed=1)
     duck.create("old", TYPES, customers(600))

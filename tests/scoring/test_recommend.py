@@ -49,6 +49,7 @@ def test_every_frequent_itemset_and_then_best_sellers(engine):
     assert any(" and " in (rule or "") for *_, rule in rows)
 
 
+@pytest.mark.slow
 def test_parts_split_no_basket_and_lose_none(duck, monkeypatch):
     monkeypatch.setattr("sqlfuzzy.scoring.recommend.OFFERS_OF_A_PART", 12 * 7)  # parts of seven lines
     rng = random.Random(4)

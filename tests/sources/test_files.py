@@ -134,6 +134,7 @@ def zstd(data):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("suffix", ["gz", "zst", "bz2", "xz"])
+@pytest.mark.slow
 def test_compressed_files(suffix, encoding):
     compress = {"gz": gzip.compress, "zst": zstd, "bz2": bz2.compress, "xz": lzma.compress}[suffix]
     packed = compress(CLEAN.encode(encoding))

@@ -64,6 +64,7 @@ def test_reading_neither_waits_for_a_writer_nor_sees_its_work(patients):
         writer.rollback()
 
 
+@pytest.mark.slow
 def test_two_runs_at_once(patients):
     with ThreadPoolExecutor(3) as pool:
         runs = list(pool.map(lambda _: mine(patients), range(3)))
@@ -111,6 +112,7 @@ def test_a_name_is_taken_while_its_run_is_going(patients):
         assert len(mine(patients, name="r").rules()) == 4
 
 
+@pytest.mark.slow
 def test_the_old_run_is_read_while_its_replacement_is_mined(patients):
     mine(patients, name="r")
     seen = []
@@ -119,6 +121,7 @@ def test_the_old_run_is_read_while_its_replacement_is_mined(patients):
     assert (seen, len(new.rules()), states(patients)) == ([4], 3, [("r", "finished")])
 
 
+@pytest.mark.slow
 def test_two_replacements_at_once_leave_one_whole_run(patients):
     def replace(confidence):
         with suppress(SqlfuzzyError):  # the other one may have replaced it
@@ -211,6 +214,7 @@ def test_no_copy_of_the_rows_stays_in_a_sqlite_file(engine):
         assert connection.execute("PRAGMA freelist_count").fetchone() == (0,)
 
 
+@pytest.mark.slow
 def test_a_workspace_leaves_the_source_file_as_it_was(patients, cli):
     patients.only("duckdb", "sqlite")
     before = Path(patients.source).read_bytes()

@@ -46,6 +46,7 @@ def test_each_run_reads_as_it_did(stored, cli):
     assert "p.o <> q.o" in cli("sql", database, "--run", "patients").out
 
 
+@pytest.mark.slow
 def test_old_runs_are_applied_replaced_and_dropped(stored, cli):
     database, printed = stored
     assert (

@@ -4,6 +4,7 @@ import atexit
 import datetime
 import os
 import shutil
+import signal
 import socket
 import tempfile
 from functools import cache
@@ -55,7 +56,10 @@ def classic_session():
         "spark.connect.grpc.binding.port": connect_port(),
         "spark.sql.warehouse.dir": f"{folder}/warehouse",
     }
-    return SparkSession.builder.config(map=TUNING | settings).getOrCreate()
+    session = SparkSession.builder.config(map=TUNING | settings).getOrCreate()
+    # PySpark's own handler cancels every job of the context, which would hide what we cancel.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    return session
 
 
 def connect_url():

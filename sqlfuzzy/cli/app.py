@@ -1,10 +1,13 @@
 """Arguments in, exit status out."""
 
+import atexit
 import gc
 import io
+import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -60,6 +63,13 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up, as after Ctrl-C
+    ended: list[int] = []
+    # Registered first, so that it runs after the libraries' handlers. Taking the interpreter apart would take
+    # as long as counting a small table.
+    atexit.register(lambda: ended and os._exit(ended[0]))
     status = exit_status()
-    gc.freeze()  # skips the collection at exit
+    with suppress(OSError):  # such as a closed pipe, which Python then reports as usual
+        sys.stdout.flush()
+        sys.stderr.flush()
+        ended.append(status)
     sys.exit(status)

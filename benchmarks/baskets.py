@@ -37,8 +37,8 @@ def public(name):
     return Path(os.environ["SQLFUZZY_DATA"]) / f"{name}.parquet"
 
 
-def mixed(name, millions, folder):
-    return export(MIXED.format(path=public(name), count=millions * 1_000_000), folder / f"{name}{millions}m.parquet")
+def mixed(name, count, folder):
+    return export(MIXED.format(path=public(name), count=count), folder / f"{name}_{count}.parquet")
 
 
 def ours(support, *source):
@@ -71,7 +71,7 @@ def million(given):
     """A million baskets, or with --millions more."""
     yield "data", "support", "rules", "seconds", "GB", "pyfim: rules", "seconds", "GB", "ratio"
     for name in given.only or MILLION_SUPPORTS:
-        path, support = mixed(name, given.millions, given.folder), MILLION_SUPPORTS[name]
+        path, support = mixed(name, given.millions * 1_000_000, given.folder), MILLION_SUPPORTS[name]
         runners = partial(from_file, path, support, given.folder), partial(peer, "pyfim", path, support)
         us, fim = best_of(given.repeats, *runners)
         against = fim.rules, fim.seconds, fim.gigabytes, fim.seconds / us.seconds

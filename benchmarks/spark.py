@@ -10,7 +10,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from baskets import MILLION_SUPPORTS, MIXED, public
+from baskets import MILLION_SUPPORTS, mixed
 from timing import best_of, print_table, timed
 from workloads import export, flights, spec_of
 
@@ -35,7 +35,7 @@ def baskets(given):
     yield "data", "support", "start", "rules", "plans", "seconds", "FPGrowth: rules", "seconds", "ratio"
     count = given.size or 1_000_000
     for name in given.only or MILLION_SUPPORTS:
-        path = export(MIXED.format(path=public(name), count=count), given.folder / f"{name}_{count}.parquet")
+        path = mixed(name, count, given.folder)
         support = MILLION_SUPPORTS[name]
         start, us, peer = race(given, ("auto", "fpgrowth"), path, support)
         against = peer.rules, peer.seconds, peer.seconds / us.seconds

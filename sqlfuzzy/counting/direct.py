@@ -26,9 +26,10 @@ class Direct(Plan[TableTask]):
 
     def cost(self, k: int, candidates: float) -> float:
         task, costs, rows = self.task, self.task.costs, self.task.rows.count
-        effort = task.form.effort * k * EFFORT_PER_ITEM
         if task.form.kind == "product":
             effort = 1 + (k - 2) * (1 - costs.arithmetic_share) / 2  # a row store shares no products
+        else:
+            effort = task.form.effort * k * EFFORT_PER_ITEM
         storing = 0 if self._stored else rows * len(task.items) * (costs.degree + costs.stored)
         each_candidate = PLANNING_PER_SUM * costs.aggregate + rows * effort * costs.value
         return STATEMENTS_PER_LEVEL * costs.statement + storing + candidates * each_candidate

@@ -39,7 +39,7 @@ class Lists(BasketPlan):
         return self.add_slices(level, [self._streamed(level, each) for each in self.slices])
 
     def _streamed(self, level: Level, slice: range | None) -> Sql:
-        """Sums in one chain of hash joins, which stores nothing however many itemsets the baskets hold."""
+        """Sums in one statement, which stores nothing however many itemsets the baskets hold."""
         subquery, k = self.task.db.render.sql.subquery, level.k
         if k <= 3 and self.task.db.dialect.has_lists and not self.holdings.fuzzy and not self.holdings.weighted:
             lines = subquery(self.render("narrowed", used=self.used_items(level), slice=slice))
